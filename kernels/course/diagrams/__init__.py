@@ -1,0 +1,1 @@
+"""Drawings that explain an idea, one module for each chapter's topic."""
