@@ -11,6 +11,9 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
+# A compute capability. (9, 0, "a") adds the instructions that only that generation has.
+Card = tuple[int, int] | tuple[int, int, str]
+
 _COMPILE_OPTIONS = ("debug", "fastmath", "opt", "launch_bounds")
 
 
@@ -29,7 +32,7 @@ def _options(kernel: Any) -> dict[str, Any]:
     return dict(getattr(kernel, "targetoptions", {}))
 
 
-def compile_ptx(kernel: Any, signature: Any, cc: tuple[int, int] = (9, 0)) -> str:
+def compile_ptx(kernel: Any, signature: Any, cc: Card = (9, 0)) -> str:
     """The PTX of a ``@cuda.jit`` kernel for compute capability `cc`."""
     if find_spec("numba_cuda") is None:
         raise RuntimeError("Compiling to PTX needs numba-cuda, which this Python does not have")
@@ -37,7 +40,7 @@ def compile_ptx(kernel: Any, signature: Any, cc: tuple[int, int] = (9, 0)) -> st
 
     options = {key: value for key, value in _options(kernel).items() if key in _COMPILE_OPTIONS}
     # A device function asks for the current card even when `cc` is given.
-    card = SimpleNamespace(compute_capability=cc)
+    card = SimpleNamespace(compute_capability=cc[:2])
     with patch.object(cuda.dispatcher, "get_current_device", lambda: card):
         ptx, _ = cuda.compile_ptx(getattr(kernel, "py_func", kernel), signature, cc=cc, **options)
     return str(ptx)
@@ -59,10 +62,10 @@ def _count(pattern: str, log: str) -> int:
     return max(map(int, re.findall(pattern, log)), default=0)
 
 
-def assemble(kernel: Any, signature: Any, cc: tuple[int, int] = (9, 0)) -> Assembly:
+def assemble(kernel: Any, signature: Any, cc: Card = (9, 0)) -> Assembly:
     """Compile a kernel and run ``ptxas`` on it, which rejects instructions that `cc` lacks."""
     ptx = compile_ptx(kernel, signature, cc)
-    target = "sm_{}{}".format(*cc)
+    target = "sm_" + "".join(map(str, cc))
     command = [_find_ptxas(), "-v", f"-arch={target}", "kernel.ptx"]
     if ".extern .func" in ptx:
         command.append("--compile-only")  # the rest is linked at launch

@@ -45,6 +45,21 @@ def execute(notebook: nbformat.NotebookNode, record: bool = False) -> None:
         client.execute(cwd=scratch, env={**os.environ, **settings})
 
 
+def run(files: Sequence[Path], record: bool) -> int:
+    failures = 0
+    for file in files:
+        notebook, start = nbformat.read(file, as_version=4), perf_counter()
+        try:
+            execute(notebook, record)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            print(f"{file.name} failed and was not changed:\n{error}", file=sys.stderr)
+            failures += 1
+        else:
+            nbformat.write(notebook, file)
+            print(f"{file.name}: {perf_counter() - start:.0f} s", flush=True)
+    return 1 if failures else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -58,19 +73,7 @@ def main() -> int:
         parser.error(str(error))
     if options.record and not ((driver := find_driver()) and driver.cards):
         parser.error("recording needs a GPU. Without --record, the recordings are replayed.")
-
-    failures = 0
-    for file in files:
-        notebook, start = nbformat.read(file, as_version=4), perf_counter()
-        try:
-            execute(notebook, options.record)
-        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-            print(f"{file.name} failed and was not changed:\n{error}", file=sys.stderr)
-            failures += 1
-        else:
-            nbformat.write(notebook, file)
-            print(f"{file.name}: {perf_counter() - start:.0f} s", flush=True)
-    return 1 if failures else 0
+    return run(files, options.record)
 
 
 if __name__ == "__main__":

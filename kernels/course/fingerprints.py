@@ -15,10 +15,7 @@ _IGNORED_FIELDS = ("kind", "type_comment", "returns", "annotation")
 
 
 def _is_prose(node: Any) -> bool:
-    if isinstance(node, ast.Expr):
-        return isinstance(node.value, ast.Constant)
-    # Some Python versions leave empty strings inside f-strings.
-    return isinstance(node, ast.Constant) and node.value == ""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _spell(node: Any) -> str:
@@ -26,6 +23,8 @@ def _spell(node: Any) -> str:
         return "[" + ",".join(_spell(item) for item in node if not _is_prose(item)) + "]"
     if not isinstance(node, ast.AST):
         return ascii(node)
+    if isinstance(node, ast.JoinedStr):  # some Python versions leave empty strings in these
+        return "f" + _spell([part for part in node.values if getattr(part, "value", None) != ""])
     fields = (
         f"{name}={_spell(value)}"
         for name, value in ast.iter_fields(node)

@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: book test lint lab notebooks record address test-browser test-install test-stacks clean
+
+book: $(READY)
+	$(BIN)/jupyter-book build . --all --warningiserror --nitpick --keep-going
+
+test: lint
+	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadfile notebooks tests
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks
+
+notebooks: $(READY)
+	$(BIN)/python -m tools.notebooks
+
+record: .venv/.gpu-ready
+	$(BIN)/python -m tools.record
+
+# Passed through the environment, so that the shell never reads the address as code.
+address: export ADDRESS = $(value URL)
+address: $(READY)
+	$(if $(filter undefined,$(origin URL)),$(error Say make address URL=https://github.com/OWNER/REPOSITORY))
+	$(BIN)/python -m tools.address "$$ADDRESS"
+
+test-browser: book
+	$(BIN)/pytest -m browser tests/book
+
+test-install: $(READY)
+	$(BIN)/pytest -m install tests/tools/test_install.py
+
+test-stacks: $(READY)
+	.ci/stack colab 3.13
+	.ci/stack plain
+
+clean:
+	rm -rf _build .venv .venv-*
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv/.gpu-ready: $(READY) requirements-gpu.txt
+	$(BIN)/python -m pip install --quiet -r requirements.txt -r requirements-gpu.txt
+	touch $@

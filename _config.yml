@@ -1,0 +1,35 @@
+title: GPU Programming in Python
+author: the numba-gpu-course authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", _build, bench-results, README.md, "**.ipynb_checkpoints"]
+
+# The notebooks are committed with a real GPU's outputs, and the book shows those.
+execute:
+  execute_notebooks: "off"
+
+# The project's public address. Set it with `make address URL=...`, which stamps the notebooks too.
+repository:
+  url: ""
+  branch: main
+
+html:
+  favicon: book/_static/favicon.svg
+
+sphinx:
+  recursive_update: true
+  extra_extensions: [sphinxcontrib.katex, sphinx.ext.autodoc, sphinx.ext.napoleon]
+  local_extensions:
+    tools.book_extension: .
+  config:
+    html_static_path: [book/_static]
+    html_css_files: [course.css]
+    katex_css_path: katex/katex.min.css # or it is fetched from a CDN
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 3
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_ivar: true
+    html_theme_options:
+      navbar_persistent: [] # or the phone menu button is dead
+      use_download_button: false # each chapter has its own buttons

@@ -1,0 +1,1 @@
+"""The benchmark behind ``python -m kernels bench`` and the results page."""

@@ -1,0 +1,119 @@
+"""Times every method and its peer through the public functions, from CuPy inputs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import cupy
+
+from ... import matmul, reductions, sparse
+from ...device import compute_capability
+from ...matmul import cublas
+from ...sparse import cusparse
+from .. import timing
+from ..progress_bar import track
+from ..sparse_families import FAMILIES
+
+Row = dict[str, Any]
+
+SIDES = (256, 512, 1024, 2048, 4095, 4096, 8192)
+SUM_LENGTHS = (2**20, 2**24, 2**28)
+REPEATS = 15
+# A rung is dropped from larger sizes once a call would take longer than this.
+SLOWEST_SECONDS = 1.0
+# Inputs, result, scratch and the float64 reference, in float32 matrices.
+MATRICES_NEEDED = 14
+SPARSE_BYTES_NEEDED = 8 * 2**30
+
+
+def _free_bytes() -> int:
+    cupy.get_default_memory_pool().free_all_blocks()
+    return timing.free_bytes()
+
+
+def _row(label: str, size: Any, run: Callable[[], Any], error_of: Callable[[Any], float]) -> Row:
+    errors = []
+
+    def check(result: Any) -> bool:
+        errors.append(error_of(result))
+        return errors[0] < 1e-4
+
+    measured = timing.measure(run, check, REPEATS)
+    return {"label": label, "size": size, **asdict(measured), "error": errors[0]}
+
+
+def _scratch_bytes(run: Callable[[], Any]) -> int:
+    """What one call takes from an empty pool, less what its result keeps."""
+    pool = cupy.cuda.MemoryPool()
+    with cupy.cuda.using_allocator(pool.malloc):
+        result = run()
+    scratch = pool.total_bytes() - pool.used_bytes()
+    cupy.cuda.runtime.deviceSynchronize()
+    del result
+    return int(scratch)
+
+
+def _relative_error(exact: Any, result: Any) -> float:
+    return float(cupy.linalg.norm((result - exact).ravel()) / cupy.linalg.norm(exact.ravel()))
+
+
+def matmul_rows() -> Iterator[Row]:
+    methods = {name: partial(matmul.multiply, method=name) for name in matmul.METHODS}
+    contenders: dict[str, Callable[..., Any]] = {"cuBLAS": cublas.multiply, **methods}
+    if compute_capability() < (7, 5):
+        del contenders["tensor_cores"]
+    seconds_per_cube = dict.fromkeys(contenders, 0.0)
+    random = cupy.random.default_rng(0)
+    for n in track([n for n in SIDES if MATRICES_NEEDED * 4 * n * n < _free_bytes()], "matmul"):
+        a, b = (random.standard_normal((n, n), cupy.float32) for _ in range(2))
+        error_of = partial(_relative_error, a.astype(cupy.float64) @ b.astype(cupy.float64))
+        for label, multiply in contenders.items():
+            if seconds_per_cube[label] * n**3 < SLOWEST_SECONDS:
+                run = partial(multiply, a, b)
+                row = _row(label, n, run, error_of)
+                seconds_per_cube[label] = row["median"] / n**3
+                yield {**row, "scratch": _scratch_bytes(run) / (a.nbytes + b.nbytes)}
+
+
+def _sparse_error(exact: Any, result: Any) -> float:
+    same = all(
+        cupy.array_equal(getattr(exact, part), getattr(result, part))
+        for part in ("indptr", "indices")
+    )
+    return _relative_error(exact.data, result.data) if same else float("inf")
+
+
+def sparse_rows() -> Iterator[Row]:
+    methods = {name: partial(sparse.add, method=name) for name in sparse.METHODS}
+    contenders: dict[str, Callable[..., Any]] = {"cuSPARSE": cusparse.add, **methods}
+    scale = min(1.0, _free_bytes() / SPARSE_BYTES_NEEDED)
+    for family in track(list(FAMILIES), "sparse add"):
+        a, b = FAMILIES[family](scale)
+        error_of = partial(_sparse_error, a + b)
+        input_bytes = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in (a, b))
+        for label, add in contenders.items():
+            run = partial(add, a, b)
+            row = _row(label, family, run, error_of)
+            shape = {"rows": a.shape[0], "entries": a.nnz}
+            yield {**row, **shape, "scratch": _scratch_bytes(run) / input_bytes}
+
+
+def _sum_error(exact: float, result: Any) -> float:
+    return abs(float(result) - exact) / abs(exact)
+
+
+def sum_rows() -> Iterator[Row]:
+    methods = {name: partial(reductions.total, method=name) for name in reductions.METHODS}
+    contenders: dict[str, Callable[..., Any]] = {"CuPy": cupy.sum, **methods}
+    random = cupy.random.default_rng(0)
+    for length in track([n for n in SUM_LENGTHS if 24 * n < _free_bytes()], "sum"):
+        # Small whole numbers, so that the order of the additions cannot change the sum.
+        values = random.integers(-2, 3, length, cupy.int32).astype(cupy.float32)
+        values[0] = 0.5
+        error_of = partial(_sum_error, float(values.sum(dtype=cupy.float64)))
+        for label, total in contenders.items():
+            yield _row(label, length, partial(total, values), error_of)
+
+
+PARTS = {"matmul": matmul_rows, "sparse": sparse_rows, "sum": sum_rows}
