@@ -1,0 +1,1 @@
+"""The observers that turn the interpreter's events into findings and counters."""

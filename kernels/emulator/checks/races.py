@@ -1,0 +1,132 @@
+"""`race`: two threads touch one address, one writes, and no barrier orders them.
+
+Accesses are logged and judged later, so memory that is only read costs almost nothing. Threads of
+one block are judged at each barrier, and different blocks when the launch ends.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..events import WARP, Access, Allocation, Barrier, Batch, Launch, Location, WarpSync
+from ..report import Finding
+from .barriers import lane_bits, named_lanes
+from .collector import Check
+from .conflicts import Conflict, PartWarpBarrier, Table
+from .race_wording import Race, explain_race, shared_stride
+from .touches import Log, Site, Touches
+
+
+class Races(Check):
+    spaces = ("global", "shared")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._recent: dict[Allocation, Log] = {}
+        self._history: dict[Allocation, Log] = {}
+        self._races: dict[tuple[frozenset[Location], str], Race] = {}
+
+    def begin_batch(self, batch: Batch) -> None:
+        super().begin_batch(batch)
+        self._threads = batch.lanes + batch.first_thread
+        self._existing = lane_bits(batch, batch.lanes)
+        self._block_starts: dict[Allocation, np.ndarray] = {}
+        self._restart_clocks()
+
+    def _restart_clocks(self) -> None:
+        # Each is 0 until it first ticks, and then an array with an entry per lane.
+        self._phase: Any = 0
+        self._lap: Any = 0
+        self._part_barriers: list[PartWarpBarrier] = []
+
+    def access(self, access: Access) -> None:
+        allocation, lanes = access.array.allocation, access.lanes
+        everyone = len(lanes) == self.batch.size
+
+        def of_lanes(column: Any) -> Any:
+            return column if everyone or not isinstance(column, np.ndarray) else column[lanes]
+
+        if allocation.space == "shared":
+            if allocation not in self._block_starts:
+                self._block_starts[allocation] = self.batch.block * shared_stride(allocation)
+            offsets = access.offset + of_lanes(self._block_starts[allocation])
+        else:
+            offsets = access.offsets
+        values = access.stored_bytes if access.operation == "write" else None
+        clocks = of_lanes(self._phase), of_lanes(self._lap), len(self._part_barriers)
+        if allocation not in self._recent:
+            self._recent[allocation] = Log(self._judge_blocks)
+        site = Site(access.location, access.operation, access.array, access.width)
+        self._recent[allocation].add(
+            site, Touches(offsets, of_lanes(self._threads), values, *clocks)
+        )
+
+    def barrier(self, barrier: Barrier) -> None:
+        # A barrier that only some threads reach is reported as that, and not again as races.
+        batch = self.batch
+        passed = np.ones(1, bool)
+        if len(barrier.lanes) < batch.size:
+            passed = np.bincount(batch.block[barrier.lanes], minlength=batch.blocks) > 0
+        if passed.all():
+            self._close_interval()
+        else:
+            ticks = passed[batch.block].astype(np.int64)
+            self._phase, self._lap = self._phase + ticks, self._lap + ticks
+
+    def warp_sync(self, sync: WarpSync) -> None:
+        if not sync.orders_memory:
+            return
+        warps = self.batch.warp[sync.lanes]
+        masks = named_lanes(sync) & self._existing[warps]
+        whole = masks == self._existing[warps]
+        passed = np.zeros(len(self._existing), np.int64)
+        passed[warps[whole]] = 1
+        self._lap = self._lap + passed[self.batch.warp]
+        for mask in np.unique(masks[~whole]).tolist():
+            met = np.unique(warps[~whole & (masks == mask)])
+            self._part_barriers.append(PartWarpBarrier(len(self._part_barriers) + 1, met, mask))
+
+    def end_batch(self, batch: Batch) -> None:
+        self._close_interval()
+
+    def end_launch(self, launch: Launch) -> None:
+        while self._history:
+            log = self._history.pop(next(iter(self._history)))
+            if log.can_race:
+                table = Table(log.by_site(), launch.threads_per_block)
+                if not table.empty:
+                    self._note(table.between(table.thread // launch.threads_per_block))
+
+    def _close_interval(self) -> None:
+        for allocation, log in self._recent.items():
+            self._judge_blocks(log)
+            if allocation.space == "global" and self.launch.blocks > 1:
+                history = self._history.setdefault(allocation, Log())
+                for site, parts in log.parts.items():
+                    for part in parts:
+                        history.add(site, Touches(*part[:3], 0, 0, 0))
+        self._recent.clear()
+        self._restart_clocks()
+
+    def _judge_blocks(self, log: Log) -> None:
+        """Find the races inside each block."""
+        if not log.can_race or (table := Table(log.by_site(), 1)).empty:
+            return
+        batch = self.batch
+        lane = table.thread - batch.first_thread
+        warp = batch.warp[lane]
+        self._note(table.between(warp, batch.block[lane], table.phase))
+        if self._part_barriers:
+            self._note(table.within_warps(warp, batch.thread[lane] % WARP, self._part_barriers))
+        else:
+            self._note(table.between(lane, warp, table.lap))
+
+    def _note(self, conflicts: Iterable[Conflict]) -> None:
+        for conflict in conflicts:
+            one, other = conflict.first.site, conflict.second.site
+            key = frozenset((one.location, other.location)), one.array.allocation.space
+            self._races.setdefault(key, Race(conflict)).include(conflict, self.launch)
+
+    def findings(self) -> Iterator[Finding]:
+        return (explain_race(race, self) for race in self._races.values())

@@ -1,0 +1,128 @@
+"""`uninitialized`: reads of shared, local or `device_array` memory that nothing wrote."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..allocations import find_storage
+from ..events import Access, Allocation, Batch, Declared, Launch
+from ..report import Finding, explain
+from .collector import VERBS, Check, capital, element, entry
+from .flags import any_unset, set_flags
+
+_CAUSES = {
+    "shared": (
+        "Shared memory starts with whatever an earlier block left there",
+        "Write every cell that is read later: let spare threads store 0. If another thread does "
+        "write it, put a `cuda.syncthreads()` after that write.",
+    ),
+    "local": (
+        "A local array starts with whatever was there before",
+        "Set its elements in a loop before you use them.",
+    ),
+    "global": (
+        "`cuda.device_array` is like `np.empty`: it holds whatever was there before",
+        "Start from `cuda.to_device(np.zeros(...))`, or assign to each element before reading it.",
+    ),
+}
+
+
+class Copies:
+    """The written bytes of every block's or thread's copy of one allocation."""
+
+    def __init__(self, flags: np.ndarray, starts: np.ndarray | None = None) -> None:
+        self.flags = flags
+        self.starts = starts
+        # Bytes that are written in all copies. Most accesses are settled by this alone.
+        self.everywhere = bytearray()
+        self.complete = False
+
+
+class Uninitialized(Check):
+    spaces = ("global", "shared", "local")
+
+    def begin_launch(self, launch: Launch) -> None:
+        super().begin_launch(launch)
+        self._globals: dict[Allocation, Copies] = {}
+        for allocation in {argument.allocation for argument in launch.arguments}:
+            storage = find_storage(allocation.host_address) if allocation.nbytes else None
+            if storage is not None and storage.written is not None:
+                flags = storage.written[allocation.host_address - storage.address :]
+                if not flags[: allocation.nbytes].all():
+                    self._globals[allocation] = Copies(flags)
+
+    def begin_batch(self, batch: Batch) -> None:
+        super().begin_batch(batch)
+        self._tracked = dict(self._globals)
+
+    def allocate(self, array: Declared, lanes: np.ndarray) -> None:
+        allocation, batch = array.allocation, self.batch
+        owners = batch.lanes if allocation.space == "local" else batch.block
+        if allocation not in self._tracked:
+            flags = np.zeros((int(owners[-1]) + 1) * allocation.nbytes, np.uint8)
+            self._tracked[allocation] = Copies(flags, owners * allocation.nbytes)
+        elif allocation.space == "local":
+            copies = self._tracked[allocation]
+            self._rows(copies)[:] |= np.frombuffer(copies.everywhere, np.uint8)
+            self._rows(copies)[lanes] = 0
+        else:
+            return
+        self._tracked[allocation].everywhere = bytearray(allocation.nbytes)
+
+    def _rows(self, copies: Copies) -> np.ndarray:
+        return copies.flags.reshape(-1, max(len(copies.everywhere), 1))
+
+    def access(self, access: Access) -> None:
+        copies = self._tracked.get(access.array.allocation)
+        if copies is None or copies.complete or access.stage == "issued":
+            return
+        offset, width, lanes = access.offset, access.width, access.lanes
+        offsets, everyone = offset, lanes is self.batch.lanes
+        if copies.starts is not None:
+            if not isinstance(offset, np.ndarray):
+                if copies.everywhere.find(0, offset, offset + width) < 0:
+                    return
+                if everyone and access.operation == "write":
+                    copies.everywhere[offset : offset + width] = b"\1" * width
+                    return
+            offsets = offset + (copies.starts if everyone else copies.starts[lanes])
+        if access.operation != "write":
+            self._read(access, copies, offsets)
+        if access.operation != "read":
+            set_flags(copies.flags, offsets, width)
+
+    def _read(self, access: Access, copies: Copies, offsets: np.ndarray) -> None:
+        unset = any_unset(copies.flags, offsets, access.width)
+        if copies.starts is not None and unset.any():
+            shared_flags = np.frombuffer(copies.everywhere, np.uint8)
+            if shared_flags.any():
+                self._rows(copies)[:] |= shared_flags
+                unset = any_unset(copies.flags, offsets, access.width)
+        if unset.any():
+            at = np.flatnonzero(np.broadcast_to(unset, access.lanes.shape))
+            example = access, entry(access.index, at[0])
+            self.note(access.location, access.lanes[at], example, access.name)
+        elif access.array.allocation.space == "shared":
+            # Once a tile is full it needs no more watching. Looking costs about one access.
+            small = len(copies.flags) <= 256 * len(access.lanes)
+            copies.complete = small and bool(copies.flags.all())
+
+    def findings(self) -> Iterator[Finding]:
+        for location, found in self.occurrences.items():
+            access, index = found.example
+            cause, fix = _CAUSES[access.array.allocation.space]
+            who = capital(self.thread_name(found.thread))
+            yield explain(
+                "uninitialized",
+                True,
+                (location,),
+                self.locate(found.thread),
+                summary=f"{who} {VERBS[access.operation]} {element(access.name, index)}, which "
+                "nothing has written yet.",
+                detail=self.spread(found),
+                why=f"{cause}. That is often 0 in a small test, and something else later.",
+                fix=fix,
+                array=access.name,
+                index=index,
+                operations=(access.operation,),
+            )

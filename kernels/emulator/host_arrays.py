@@ -1,0 +1,151 @@
+"""Pinned, mapped and managed arrays: NumPy arrays that report when the host touches them."""
+
+from collections.abc import Callable, Iterator
+from ctypes import c_void_p
+from typing import Any
+
+import numpy as np
+
+from .allocations import address_of, storage_of
+from .scheduling import host_touches
+
+_READERS = (
+    "__bool__ __complex__ __copy__ __deepcopy__ __float__ __index__ __int__ __reduce_ex__ "
+    "argmax argmin argsort astype compress copy cumprod cumsum dot flatten item nonzero repeat "
+    "round searchsorted take tobytes tofile tolist"
+).split()
+_WRITERS = ["fill", "partition", "put", "sort"]
+_LOOK_AT_LAYOUT_ONLY = {
+    *(np.empty_like, np.full_like, np.ones_like, np.zeros_like, np.result_type, np.iscomplexobj),
+    *(np.may_share_memory, np.shares_memory, np.ndim, np.shape, np.size),
+}
+_MAKE_VIEWS = {
+    *(np.array_split, np.split, np.atleast_1d, np.atleast_2d, np.expand_dims, np.moveaxis),
+    *(np.ravel, np.reshape, np.squeeze, np.swapaxes, np.transpose),
+}
+_WRITE_FIRST_ARGUMENT = {np.copyto, np.fill_diagonal, np.place, np.put, np.putmask}
+
+
+def plain(array: np.ndarray) -> np.ndarray:
+    return np.ndarray.view(array, np.ndarray)
+
+
+def _touch(value: Any, operation: str) -> Any:
+    """Report every watched array in an argument, and give the argument back unwatched."""
+    if isinstance(value, HostArray):
+        host_touches(plain(value), operation)
+        return plain(value)
+    if type(value) in (list, tuple):
+        return type(value)(_touch(item, operation) for item in value)
+    return value
+
+
+def _touch_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
+    return {k: _touch(v, "write" if k == "out" else "read") for k, v in keywords.items()}
+
+
+class HostArray(np.ndarray):
+    """Pinned memory. A view stays watched, unless it is made by `np.asarray`."""
+
+    _printed_as = "array"
+
+    def __getitem__(self, index: Any) -> Any:
+        result = super().__getitem__(index)
+        if isinstance(result, np.ndarray) and np.may_share_memory(plain(result), plain(self)):
+            return result
+        host_touches(self._selected(index), "read")
+        return plain(result) if isinstance(result, np.ndarray) else result
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        host_touches(self._selected(index), "write")
+        plain(self)[index] = _touch(value, "read")
+
+    def _selected(self, index: Any) -> np.ndarray:
+        """The view that a basic index picks. Any other index counts as the whole array."""
+        parts = index if isinstance(index, tuple) else (index,)
+        if all(isinstance(part, int | np.integer | slice) for part in parts):
+            return plain(self)[(*parts, ...)]
+        return plain(self)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[i] for i in range(len(self)))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        result = getattr(ufunc, method)(*_touch(inputs, "read"), **_touch_keywords(keywords))
+        # `a += 1` must leave `a` the same kind of array.
+        out = keywords.get("out", ())
+        return out[0] if len(out) == 1 else result
+
+    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
+        if function in _MAKE_VIEWS:
+            return super().__array_function__(function, types, args, keywords)
+        if function in _LOOK_AT_LAYOUT_ONLY:
+            result = super().__array_function__(function, types, args, keywords)
+            return plain(result) if isinstance(result, HostArray) else result
+        if function in _WRITE_FIRST_ARGUMENT and args:
+            args = (_touch(args[0], "write"), *args[1:])
+        args, keywords = _touch(args, "read"), _touch_keywords(keywords)
+        return super().__array_function__(function, (np.ndarray,), args, keywords)
+
+    def __str__(self) -> str:
+        return str(_touch(self, "read"))
+
+    def __repr__(self) -> str:
+        return repr(_touch(self, "read").view(type(self._printed_as, (np.ndarray,), {})))
+
+
+def _reporting(name: str, operation: str) -> Callable[..., Any]:
+    def method(self: HostArray, *args: Any, **keywords: Any) -> Any:
+        return getattr(_touch(self, operation), name)(*args, **keywords)
+
+    return method
+
+
+for _name in _READERS + _WRITERS:
+    setattr(HostArray, _name, _reporting(_name, "write" if _name in _WRITERS else "read"))
+
+
+def interface_of(array: np.ndarray, stream: Any) -> dict[str, Any]:
+    """The ``__cuda_array_interface__`` of emulated memory."""
+    return {
+        "shape": array.shape,
+        "strides": None if array.flags.c_contiguous else array.strides,
+        "data": (address_of(array) if array.size else 0, False),
+        "typestr": array.dtype.str,
+        "stream": int(stream) if stream else None,
+        "version": 3,
+    }
+
+
+class MappedNDArray(HostArray):
+    """Pinned memory that kernels use in place."""
+
+    _printed_as = "MappedNDArray"
+    __cuda_memory__ = __cuda_ndarray__ = True
+    stream: Any = 0
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if self.size and storage_of(plain(self)) is None:
+            raise AttributeError("A copy of mapped or managed memory is an ordinary array")
+        return interface_of(plain(self), self.stream)
+
+    @property
+    def device_ctypes_pointer(self) -> c_void_p:
+        return c_void_p(address_of(self))
+
+    def copy_to_host(self, ary: np.ndarray | None = None, stream: Any = 0) -> np.ndarray:
+        from .device_arrays import DeviceNDArray
+
+        return DeviceNDArray(plain(self), self.stream).copy_to_host(ary, stream)
+
+    def copy_to_device(self, ary: Any, stream: Any = 0) -> None:
+        from .device_arrays import DeviceNDArray
+
+        DeviceNDArray(plain(self), self.stream).copy_to_device(ary, stream)
+
+
+class ManagedNDArray(MappedNDArray):
+    """Memory that moves to whichever side uses it."""
+
+    _printed_as = "ManagedNDArray"
