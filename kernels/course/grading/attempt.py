@@ -1,0 +1,56 @@
+"""Tells an untouched stub from an attempt."""
+
+import ast
+import inspect
+from textwrap import dedent
+from types import FunctionType
+from typing import Any
+
+from .exercise import Exercise
+
+
+def python_function(answer: Any) -> FunctionType | None:
+    """The function behind a kernel, or the function itself."""
+    function = getattr(answer, "py_func", answer)
+    return function if isinstance(function, FunctionType) else None
+
+
+def _code_of(function: FunctionType) -> str | None:
+    """The syntax tree, without the name, the docstring, the comments and the layout."""
+    try:
+        (tree,) = ast.parse(dedent(inspect.getsource(function))).body
+    except (OSError, SyntaxError, ValueError):
+        return None
+    if not isinstance(tree, ast.FunctionDef):
+        return None
+    tree.name = ""
+    if ast.get_docstring(tree) is not None:
+        del tree.body[0]
+    return ast.dump(tree)
+
+
+def _same(theirs: Any, ours: Any) -> bool:
+    their_function, our_function = python_function(theirs), python_function(ours)
+    if their_function and our_function:
+        return _code_of(their_function) == _code_of(our_function)
+    return repr(theirs) == repr(ours)
+
+
+def _names_defined(source: str) -> set[str]:
+    names = set()
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Assign):
+            parts = (part for target in node.targets for part in ast.walk(target))
+            names |= {part.id for part in parts if isinstance(part, ast.Name)}
+    return names
+
+
+def is_untouched(exercise: Exercise, answer: Any) -> bool:
+    """Whether the answer, and every helper and constant that came with it, is still the stub's."""
+    theirs, stub = python_function(answer), python_function(exercise.build(exercise.stub))
+    if theirs is None or stub is None or not _same(theirs, stub):
+        return False
+    others = _names_defined(exercise.stub) - {exercise.signature[0]}
+    return all(_same(theirs.__globals__.get(name), stub.__globals__[name]) for name in others)

@@ -1,0 +1,35 @@
+"""The four notebook cells that present an exercise."""
+
+from ..exercises import find
+
+
+def notebook_cells(name: str) -> list[tuple[str, str]]:
+    """The type and source of each cell: task, stub, hints and solution."""
+    exercise = find(name)
+    function = exercise.signature[0]
+    sort = "write it" if exercise.sort == "write" else exercise.sort
+    length = f"about {exercise.minutes} minute{'s' * (exercise.minutes != 1)}"
+    task = f"### Exercise: {exercise.title}\n\n*{sort.capitalize()}, {length}.*\n\n{exercise.task}"
+    hints = "\n\n".join(
+        f"<details><summary>Hint {number}</summary>\n\n{hint}\n\n</details>"
+        for number, hint in enumerate(exercise.hints, 1)
+    )
+    call = f'grade("{name}", {function}'
+    return [
+        ("markdown", task),
+        ("code", f"{exercise.stub}\n\n\n{call})"),
+        ("markdown", hints),
+        ("code", f"#@title Solution\n{exercise.solution}\n\n\n{call}, record=False)"),
+    ]
+
+
+def percent_format(name: str) -> str:
+    """The same cells as text, each under a `# %%` line."""
+    parts = []
+    for kind, source in notebook_cells(name):
+        if kind == "markdown":
+            lines = (f"# {line}".rstrip() for line in source.splitlines())
+            parts.append("# %% [markdown]\n" + "\n".join(lines))
+        else:
+            parts.append(f"# %%\n{source}")
+    return "\n\n".join(parts) + "\n"
