@@ -85,3 +85,15 @@ DESCRIPTIONS = {
     "long": "512 random columns a row",
     "skewed": f"Zipf(1.9) row lengths, up to {LONGEST_ROW:,}",
 }
+
+
+def with_one_long_row(length: int, rows: int = 1_000_000) -> tuple[Any, Any]:
+    """A pair with about 5 entries a row, of which `length` have been moved to the middle row."""
+
+    def places(xp: Any, size: int, seed: int) -> Any:
+        lengths = np.diff(np.arange(size + 1) * (5 * size - length) // size)
+        lengths[size // 2] = 0
+        cols = np.random.default_rng(seed).choice(size, length, replace=False)
+        return xp.concatenate([_scatter(xp, lengths, seed), xp.asarray(size // 2 * size + cols)])
+
+    return _pair(places, rows)

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Memory
 from .balanced_fill import follow_plan
 from .balanced_plan import THREADS, TILE, find_corners, plan_merge
 from .csr import Csr
 from .scan import exclusive_scan
 
 
-def add_balanced(a: Csr, b: Csr, alpha: Any, beta: Any, memory: Any) -> Csr:
+def add_balanced(a: Csr, b: Csr, alpha: Any, beta: Any, memory: Memory) -> Csr:
     """Cut the merge into equal tiles, plan each from its columns, then move the entries."""
     rows = a.indptr.size - 1
     length = a.indices.size + b.indices.size + 2 * (rows - 1)
@@ -18,14 +19,14 @@ def add_balanced(a: Csr, b: Csr, alpha: Any, beta: Any, memory: Any) -> Csr:
     patterns = a.indptr, a.indices, b.indptr, b.indices
 
     corners = memory.empty((tiles + 1, 3), np.int32)
-    find_corners[tiles // THREADS + 1, THREADS](*patterns, corners)
+    memory.launch(find_corners, tiles // THREADS + 1, THREADS, *patterns, corners)
     plan = memory.empty((3, tiles * THREADS), np.uint32)
     offsets = memory.empty(tiles, np.int32)
-    plan_merge[tiles, THREADS](*patterns, corners, plan, offsets)
+    memory.launch(plan_merge, tiles, THREADS, *patterns, corners, plan, offsets)
 
     indptr = memory.empty(rows + 1, np.int32)
     entries = exclusive_scan(offsets, memory)
     c = Csr(indptr, memory.empty(entries, np.int32), memory.empty(entries, a.values.dtype))
     terms = a.indices, a.values, alpha, b.indices, b.values, beta
-    follow_plan[tiles, THREADS](*terms, corners, plan, offsets, *c)
+    memory.launch(follow_plan, tiles, THREADS, *terms, corners, plan, offsets, *c)
     return c

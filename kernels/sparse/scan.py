@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numba import int32, uint32
 
+from ..arrays import Memory
 from ..device import cuda
 from ..hints import Array
 from ..reductions.collectives import WARP, block_scan, block_sum
@@ -59,17 +60,17 @@ def scan_chunks(counts: Array, chunk: int, chunk_totals: Array, total: Array) ->
         total[0] = carry
 
 
-def exclusive_scan(counts: Any, memory: Any) -> int:
+def exclusive_scan(counts: Any, memory: Memory) -> int:
     """Replace each count by the sum of those before it, and return the sum of them all.
 
     Args:
         counts: A non-empty int32 device array whose sum fits an int32.
-        memory: Where to allocate scratch space.
+        memory: Allocates and launches.
     """
     chunk = ROUND * -(-counts.size // (ROUND * MAX_CHUNKS))
     chunks = -(-counts.size // chunk)
     chunk_totals, total = memory.empty(chunks, np.int32), memory.empty(1, np.int32)
     if chunks > 1:
-        sum_chunks[chunks, THREADS](counts, chunk, chunk_totals)
-    scan_chunks[chunks, THREADS](counts, chunk, chunk_totals, total)
-    return int(total.copy_to_host()[0])
+        memory.launch(sum_chunks, chunks, THREADS, counts, chunk, chunk_totals)
+    memory.launch(scan_chunks, chunks, THREADS, counts, chunk, chunk_totals, total)
+    return int(memory.to_host(total)[0])

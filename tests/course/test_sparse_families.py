@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from kernels.course.sparse_families import DESCRIPTIONS, FAMILIES
+from kernels.course.sparse_families import DESCRIPTIONS, FAMILIES, with_one_long_row
 
 
 def on_host(matrix):
@@ -37,3 +37,9 @@ def test_even_rows_have_the_stated_length(name, length):
 def test_skewed_rows_are_skewed():
     lengths = np.diff(FAMILIES["skewed"](0.01, on_device=False)[0].indptr)
     assert np.median(lengths) <= 2 and lengths.max() > 1000
+
+
+def test_one_long_row_leaves_the_total_alone():
+    for matrix in map(on_host, with_one_long_row(700, rows=1000)):
+        assert np.diff(matrix.indptr).max() == 700
+        assert matrix.nnz == pytest.approx(5000, rel=0.01)

@@ -94,7 +94,7 @@ def butterfly(values: Sequence[int]) -> None:
     rounds = {f"lane ^ {bit}": {x: x ^ bit for x in lanes} for bit in _distances(values)[::-1]}
     show.figure(
         _rounds(values, "lane", rounds)[0],
-        f"Lanes swap and add in pairs, at half the distance each round, until all hold {sum(values)}.",
+        f"Lanes swap and add in pairs, ever closer together, until all hold {sum(values)}.",
     )
 
 
@@ -156,6 +156,6 @@ def chunks(counts: Sequence[int], chunk: int) -> None:
             _arrow(axes, middle, later, 2, colour)
     show.figure(
         figure,
-        "The first launch gives each block's total. In the second, each block scans its own counts, "
+        "The first launch gives each block's total. In the second, each scans its own counts, "
         "starting from the sum of the totals before it.",
     )

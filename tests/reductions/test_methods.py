@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from kernels import cuda
+from kernels.emulator import watch
+from kernels.reductions import METHODS, count_above, methods, total
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.int64])
+def test_sums_of_awkward_sizes(method, dtype):
+    rng = np.random.default_rng(0)
+    for n in (0, 1, 31, 33, 256, 257, 2003):
+        values = rng.integers(-999, 1000, n).astype(dtype)  # small enough to add exactly
+        assert total(values, method) == values.sum()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_int32_values_are_added_in_64_bits_with_no_findings(method):
+    values = np.random.default_rng(1).integers(2**30, 2**31, 777, np.int32)
+    with watch() as report:
+        assert total(values, method) == sum(values.tolist())
+    assert not report.findings
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_large_float32_total_still_notices_small_values(method):
+    values = np.zeros(1024, np.float32)
+    values[0], values[512:] = 2**30, 1
+    assert total(values, method) == 2**30 + 512
+
+
+def test_each_thread_takes_many_values_when_blocks_run_out(monkeypatch):
+    monkeypatch.setattr(methods, "MAX_STRIDING_BLOCKS", 3)
+    values = np.random.default_rng(2).standard_normal(10_007)
+    assert total(values) == pytest.approx(values.sum())
+
+
+def test_any_layout_on_host_or_device():
+    cube = np.random.default_rng(3).integers(0, 99, (5, 7, 11))
+    assert total(cube[::-1, 1::2].T) == cube[:, 1::2].sum()
+    assert total(cube.astype(">i8")) == total(cuda.to_device(cube)) == cube.sum()
+    assert total(cuda.to_device(cube[0])[1:, ::3]) == cube[0, 1:, ::3].sum()
+    assert total(np.array(2.5)) == total([1.0, 1.5]) == 2.5
+
+
+@pytest.mark.gpu
+def test_cupy_arrays():
+    cupy = pytest.importorskip("cupy")
+    cube = np.random.default_rng(3).integers(0, 99, (50, 70, 1100))
+    assert total(cupy.asarray(cube)[::-1, 1::2].T) == cube[:, 1::2].sum()
+    assert count_above(cupy.asarray(cube), 40) == (cube > 40).sum()
+
+
+@pytest.mark.parametrize("threshold", [0.1, np.float64(0.1), 0, -np.inf, np.nan, 2**70])
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+def test_counts_agree_with_numpy(threshold, dtype):
+    for n in (0, 1, 33, 1009):
+        values = (np.random.default_rng(n).integers(-20, 21, n) / 10).astype(dtype)
+        assert count_above(values, threshold) == (values > threshold).sum()
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(ValueError, match="grid_stride, not 'magic'"):
+        total(np.ones(3), "magic")
+    with pytest.raises(TypeError, match="not complex128"):
+        total(np.ones(3, complex))
+    with pytest.raises(TypeError, match="masked"):
+        total(np.ma.array([1.0, 2.0], mask=[0, 1]))
+    with pytest.raises(TypeError, match="threshold"):
+        count_above(np.ones(3), "1")
