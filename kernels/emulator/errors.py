@@ -8,7 +8,7 @@ from .events import Location
 def quote(location: Location) -> str:
     """A line of source with its place, for the end of an error message."""
     file = PurePath(location.file).name
-    in_cell = "ipykernel" in location.file or file.startswith("<ipython")
+    in_cell = "ipykernel" in location.file or "ipython-input" in file
     place = f"line {location.line} of {'its cell' if in_cell else file}"
     return f"  in {location.function}, {place}:\n    {location.text}"
 

@@ -1,0 +1,183 @@
+"""What threads do together: block barriers, and a warp's shuffles, votes and matches."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core import types
+
+from ..events import WARP, Barrier, Location, WarpSync, per_lane
+from .constants import constant
+from .kinds import plain, tuple_of
+from .machine import Frame
+from .operators import truth
+from .registry import Call, implements, in_cuda
+from .scope import Expr, cast
+
+FULL_MASK = np.uint32(0xFFFFFFFF)
+_EXCHANGEABLE = (types.int32, types.int64, types.float32, types.float64)
+_BITS = np.uint32(1) << np.arange(WARP, dtype=np.uint32)
+
+
+def _named(*names: str) -> dict[int, str]:
+    return {id(target): name for target, name in zip(in_cuda(*names), names, strict=True)}
+
+
+@implements(*in_cuda("syncthreads"))
+def _barrier(call: Call) -> Expr:
+    location = call.location
+    return Expr(
+        types.none, lambda f: f.machine.tell("barrier", Barrier(location, "syncthreads", f.lanes))
+    )
+
+
+_COUNTING = _named("syncthreads_count", "syncthreads_and", "syncthreads_or")
+
+
+@implements(*in_cuda(*_COUNTING.values()))
+def _counting_barrier(call: Call, predicate: Expr) -> Expr:
+    if not isinstance(predicate.type, types.Integer):
+        raise call.mismatch(predicate, hint="Numba wants an integer: write `int(condition)`.")
+    name, location = _COUNTING[id(call.target)], call.location
+    holds = truth(cast(predicate, types.int32)).run
+
+    def run(frame: Frame) -> Any:
+        votes, blocks = per_lane(holds(frame), frame.lanes), frame.mine(frame.machine.batch.block)
+        frame.machine.tell("barrier", Barrier(location, name, frame.lanes))
+        result = count = np.bincount(blocks, votes)
+        if name != "syncthreads_count":
+            result = count == np.bincount(blocks) if name == "syncthreads_and" else count > 0
+        return result.astype(np.int32)[blocks]
+
+    return Expr(types.int32, run)
+
+
+class Warps:
+    """The running threads laid out as a table with a row per warp and 32 columns."""
+
+    def __init__(self, frame: Frame) -> None:
+        batch = frame.machine.batch
+        self.frame, self.column = frame, frame.mine(batch.lane_in_warp)
+        warp = frame.mine(batch.warp)
+        self.row = warp if frame.whole else np.cumsum(np.diff(warp, prepend=warp[0]) != 0)
+        self.shape = int(self.row[-1]) + 1, WARP
+        self.full = self.shape[0] * WARP == len(frame.lanes)
+
+    def table(self, value: Any) -> np.ndarray:
+        """Threads that are not running hold zero."""
+        value = per_lane(value, self.frame.lanes)
+        if self.full:
+            return value.reshape(self.shape)
+        table = np.zeros(self.shape, value.dtype)
+        table[self.row, self.column] = value
+        return table
+
+    def lanes(self, table: Any) -> np.ndarray:
+        table = np.broadcast_to(table, self.shape)
+        return table.reshape(-1) if self.full else table[self.row, self.column]
+
+    def ballot(self, votes: Any) -> np.ndarray:
+        return np.bitwise_or.reduce(self.table(votes) * _BITS, axis=1)[self.row]
+
+    def meet(self, location: Location, name: str, mask: Any, **details: Any) -> None:
+        lanes = self.frame.lanes
+        sync = WarpSync(location, name, lanes, per_lane(mask, lanes), **details)
+        self.frame.machine.tell("warp_sync", sync)
+
+
+def _mask(call: Call, mask: Expr) -> Callable[[Frame], Any]:
+    if not isinstance(mask.type, types.Integer):
+        raise call.mismatch(mask, hint="Its first argument is a mask, such as 0xFFFFFFFF.")
+    return cast(mask, types.uint32).run
+
+
+@implements(*in_cuda("syncwarp"))
+def _syncwarp(call: Call, mask: Expr | None = None) -> Expr:
+    members, location = _mask(call, mask or constant(FULL_MASK)), call.location
+    return Expr(
+        types.none, lambda f: Warps(f).meet(location, "syncwarp", members(f), orders_memory=True)
+    )
+
+
+_SOURCES: dict[str, Callable[[Any, Any], Any]] = {
+    "shfl_sync": lambda lane, source: source + 0 * lane,
+    "shfl_up_sync": np.subtract,
+    "shfl_down_sync": np.add,
+    "shfl_xor_sync": np.bitwise_xor,
+}
+_SHUFFLES = _named(*_SOURCES)
+
+
+@implements(*in_cuda(*_SOURCES))
+def _shuffle(call: Call, mask: Expr, value: Expr, *other: Expr, **named: Expr) -> Expr:
+    other, kind = (*other, *named.values()), plain(value.type)
+    if kind not in _EXCHANGEABLE or len(other) != 1 or not isinstance(other[0].type, types.Integer):
+        hint = "It takes a mask, an int32, int64, float32 or float64 value, and a lane or distance."
+        raise call.mismatch(mask, value, *other, hint=hint)
+    name, location = _SHUFFLES[id(call.target)], call.location
+    members, offered, distance = _mask(call, mask), value.run, cast(other[0], types.int64).run
+
+    def run(frame: Frame) -> Any:
+        warps, masks, mine = Warps(frame), members(frame), offered(frame)
+        source = _SOURCES[name](warps.column, distance(frame) & (WARP - 1))
+        source = np.where((source < 0) | (source >= WARP), warps.column, source)
+        warps.meet(location, name, masks, sources=source)
+        return warps.table(mine)[warps.row, source]
+
+    return Expr(kind, run)
+
+
+_VOTES: dict[str, Callable[[Any, Any], Any]] = {
+    "ballot_sync": lambda ayes, voters: ayes.view(np.int32),
+    "all_sync": lambda ayes, voters: ayes == voters,
+    "any_sync": lambda ayes, voters: ayes != 0,
+    "eq_sync": lambda ayes, voters: (ayes == voters) | (ayes == 0),
+}
+_VOTE_NAMES = _named(*_VOTES)
+
+
+@implements(*in_cuda(*_VOTES))
+def _vote(call: Call, mask: Expr, predicate: Expr) -> Expr:
+    if not isinstance(predicate.type, types.Integer | types.Boolean):
+        raise call.mismatch(mask, predicate)
+    name, location = _VOTE_NAMES[id(call.target)], call.location
+    members, holds = _mask(call, mask), truth(predicate).run
+
+    def run(frame: Frame) -> Any:
+        warps, masks, votes = Warps(frame), members(frame), holds(frame)
+        warps.meet(location, name, masks)
+        return _VOTES[name](warps.ballot(votes) & masks, warps.ballot(np.True_) & masks)
+
+    return Expr(types.int32 if name == "ballot_sync" else types.boolean, run)
+
+
+@implements(*in_cuda("match_any_sync", "match_all_sync"))
+def _match(call: Call, mask: Expr, value: Expr) -> Expr:
+    _, (value,) = call.match([kind(kind) for kind in _EXCHANGEABLE], value)
+    name, location, members = call.target.__name__, call.location, _mask(call, mask)
+
+    def run(frame: Frame) -> Any:
+        warps, masks = Warps(frame), members(frame)
+        mine = per_lane(value.run(frame), frame.lanes)
+        bits = mine.view(f"u{mine.itemsize}")
+        warps.meet(location, name, masks)
+        present = warps.ballot(np.True_) & masks
+        same = warps.table(bits)[warps.row] == bits[:, None]
+        equals = np.bitwise_or.reduce(same * _BITS, axis=1) & present
+        if name == "match_any_sync":
+            return equals.view(np.int32)
+        return (equals * (equals == present)).view(np.int32), equals == present
+
+    return Expr(
+        types.int32 if name == "match_any_sync" else tuple_of([types.int32, types.boolean]), run
+    )
+
+
+@implements(*in_cuda("activemask"))
+def _active_mask(call: Call) -> Expr:
+    return Expr(types.uint32, lambda frame: Warps(frame).ballot(np.True_))
+
+
+@implements(*in_cuda("lanemask_lt"))
+def _lanes_below(call: Call) -> Expr:
+    return Expr(types.uint32, lambda f: _BITS[f.mine(f.machine.batch.lane_in_warp)] - np.uint32(1))

@@ -1,0 +1,160 @@
+"""Types a kernel for its arguments, and runs its blocks a batch at a time."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba.core import types
+
+from ..errors import KernelRefused, LimitExceeded
+from ..events import Batch, Launch, Location, Observer, Triple
+from .arguments import AddressOf, Arguments, type_of
+from .casts import converter
+from .declarations import DYNAMIC
+from .functions import Compiled, declared_signatures, function_of
+from .kinds import choose, spell
+from .machine import Frame, Machine
+
+_BATCH_THREADS = 16_384
+_BATCH_BYTES = 16 * 2**20
+_MOST_LOCAL_BYTES = 512 * 1024
+_DYNAMIC_ALIGNMENT = 16
+# A launch is refused early if, at the pace of its last batch, it would pass the limit this often.
+_HOPELESS = 4
+
+
+@dataclass(frozen=True)
+class Program:
+    """A kernel, typed for some arguments."""
+
+    location: Location
+    static_shared_bytes: int
+    local_bytes: int
+    debug: bool
+    compiled: Compiled
+    shared_bases: dict[Any, int]
+    names: list[str]
+    values: list[Any]
+    converters: list[Callable[[Any], Any]]
+
+
+def _round_up(number: int, boundary: int) -> int:
+    return -(-number // boundary) * boundary
+
+
+def _bound(function: Any, args: Sequence[Any]) -> list[Any]:
+    signature = inspect.signature(function, follow_wrapped=False)
+    try:
+        bound = signature.bind(*args)
+    except TypeError:
+        raise KernelRefused(
+            f"`{function.__name__}` takes ({', '.join(signature.parameters)}), but the launch "
+            f"gave it {len(args)} argument{'s' * (len(args) != 1)}."
+        ) from None
+    bound.apply_defaults()
+    return list(bound.arguments.values())
+
+
+def prepare(kernel: Any, args: Sequence[Any]) -> Program:
+    """Type a kernel for these arguments, or raise KernelRefused. The work is cached."""
+    python = getattr(kernel, "py_func", kernel)
+    if not inspect.isfunction(python):
+        raise KernelRefused(f"A kernel is a function decorated with `@cuda.jit`, not {kernel!r}.")
+    function = function_of(kernel)
+    location = function.source.locate(function.source.node)
+    debug = bool(getattr(kernel, "targetoptions", {}).get("debug"))
+    try:
+        values = _bound(python, args)
+        kinds = given = tuple(map(type_of, values, function.parameters))
+        if declared := declared_signatures(kernel):
+            cases = tuple(types.none(*kinds) for kinds, _ in declared)
+            chosen = choose(cases, given)
+            if chosen is None:
+                expected = " or ".join(spell(case.args) for case in cases)
+                raise KernelRefused(f"The kernel was declared for {expected}, not {spell(given)}.")
+            kinds = tuple(chosen.args)
+        compiled = function.compile(kinds, debug, is_kernel=True)
+        local_bytes = sum(array.nbytes for array in compiled.needs.local)
+        if local_bytes > _MOST_LOCAL_BYTES:
+            raise KernelRefused(
+                f"A thread can have 512 KiB of local arrays, not {local_bytes:,} bytes."
+            )
+        converters = list(map(converter, given, kinds))
+    except KernelRefused as refusal:
+        refusal.location = refusal.location or location
+        raise refusal.with_traceback(None) from None
+    bases, end = {}, 0
+    for array in compiled.needs.shared:
+        bases[array] = _round_up(end, array.alignment) if array.nbytes else end
+        end = bases[array] + array.nbytes
+    boundary = max([_DYNAMIC_ALIGNMENT, *(a.alignment for a in bases if not a.nbytes)])
+    bases[DYNAMIC] = _round_up(end, boundary)
+    return Program(
+        location, end, local_bytes, debug, compiled, bases, function.parameters, values, converters
+    )
+
+
+def _blocks_per_batch(launch: Launch, program: Program) -> int:
+    threads = launch.threads_per_block
+    nbytes = (
+        launch.static_shared_bytes + launch.dynamic_shared_bytes + program.local_bytes * threads
+    )
+    return max(1, min(_BATCH_THREADS // threads, _BATCH_BYTES // max(nbytes, 1)))
+
+
+def run(
+    kernel: Any,
+    grid: Triple,
+    block: Triple,
+    args: Sequence[Any],
+    shared_bytes: int = 0,
+    observers: Sequence[Observer] = (),
+    address_of: AddressOf | None = None,
+) -> None:
+    """Run a kernel on NumPy arrays, in place. The launch shape must be within CUDA's limits.
+
+    `address_of` gives the device address of an array's first element, or None for an array that
+    starts a fresh allocation.
+    """
+    program = prepare(kernel, args)
+    arguments = Arguments(program.values, program.names, address_of)
+    launch = Launch(
+        program.location, grid, block, program.static_shared_bytes, shared_bytes, arguments.arrays
+    )
+    machine = Machine(launch, observers, program.debug)
+    machine.lasting, machine.shared_bases = arguments.buffers, program.shared_bases
+    threads = launch.blocks * launch.threads_per_block
+    if threads > machine.limits.threads:
+        raise LimitExceeded(
+            f"This launch is too large to emulate: it has {threads:,} threads, and the limit is "
+            f"{machine.limits.threads:,}. Check it on a smaller input, or raise the limit: "
+            "`with kernels.emulator.limits(threads=...):`.",
+            program.location,
+        )
+    machine.tell("begin_launch", launch)
+    try:
+        with np.errstate(all="ignore"):
+            values = [
+                f(value) for f, value in zip(program.converters, arguments.values, strict=True)
+            ]
+            _run_batches(machine, program, values)
+    except RecursionError:
+        raise LimitExceeded(
+            "Device functions call each other too deeply.", program.location
+        ) from None
+    machine.tell("end_launch", launch)
+
+
+def _run_batches(machine: Machine, program: Program, values: list[Any]) -> None:
+    launch = machine.launch
+    most = _blocks_per_batch(launch, program)
+    for first in range(0, launch.blocks, most):
+        batch, before = Batch(launch, first, min(most, launch.blocks - first)), machine.steps
+        machine.start(batch)
+        machine.tell("begin_batch", batch)
+        program.compiled.run(Frame(machine, batch.lanes, []), values)
+        machine.tell("end_batch", batch)
+        remaining = (launch.blocks - first - batch.blocks) // most
+        machine.check_budget(program.location, (machine.steps - before) * remaining // _HOPELESS)

@@ -1,0 +1,83 @@
+"""Whole-array operations that Numba allows in a kernel. The interpreter runs this source."""
+
+from typing import Any
+
+
+def fill(array: Any, value: Any) -> None:
+    for k in range(array.size):
+        array.flat[k] = value
+
+
+def copy(array: Any, source: Any) -> None:
+    if source.size != 1 and array.shape[-source.ndim :] != source.shape:
+        raise ValueError("cannot assign slice from input of different size")
+    for k in range(array.size):
+        array.flat[k] = source.flat[k % source.size]
+
+
+def copy_tuple(array: Any, items: Any) -> None:
+    if array.shape[-1] != len(items):
+        raise ValueError("cannot assign slice from input of different size")
+    for k in range(array.size):
+        array.flat[k] = items[k % len(items)]
+
+
+def map_one(function: Any, source: Any, out: Any) -> Any:
+    for k in range(out.size):
+        out.flat[k] = function(source.flat[k])
+    return out
+
+
+def map_two(function: Any, left: Any, right: Any, out: Any) -> Any:
+    for k in range(out.size):
+        out.flat[k] = function(left.flat[k], right.flat[k])
+    return out
+
+
+def contains(array: Any, wanted: Any) -> bool:
+    for item in array.flat:
+        if item == wanted:
+            return True
+    return False
+
+
+def total(items: Any, start: Any) -> Any:
+    for item in items:
+        start += item
+    return start
+
+
+def product(items: Any, start: Any) -> Any:
+    for item in items:
+        start *= item
+    return start
+
+
+def mean(array: Any) -> Any:
+    result = 0.0
+    for item in array.flat:
+        result += item
+    return result / array.size
+
+
+def extreme(array: Any, pick: Any) -> Any:
+    best = array.flat[0]
+    for k in range(1, array.size):
+        best = pick(best, array.flat[k])
+    return best
+
+
+def position_of_extreme(array: Any, beats: Any) -> int:
+    position, best = 0, array.flat[0]
+    for k in range(1, array.size):
+        item = array.flat[k]
+        if best == best and (item != item or beats(item, best)):
+            position, best = k, item
+    return position
+
+
+def any_is(array: Any, wanted: bool) -> bool:
+    for item in array.flat:
+        if bool(item) == wanted:
+            return True
+    return False
