@@ -114,6 +114,8 @@ def assign(target: np.ndarray, source: np.ndarray) -> None:
     if storage is None:
         return
     inherited = written_flags(source) if source.dtype == target.dtype else None
+    if inherited is not None and storage.kind == "device" and storage.written is None:
+        storage.written = None if inherited.all() else np.ones(storage.nbytes, np.uint8)
     if inherited is None and target.nbytes == storage.nbytes:
         storage.written = None
     elif (flags := written_flags(target)) is not None:

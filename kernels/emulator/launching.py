@@ -16,10 +16,12 @@ from .checks.promotion import Promotion
 from .checks.races import Races
 from .checks.uninitialized import Uninitialized
 from .checks.usage import Usage
+from .counters import Counters
 from .errors import LimitExceeded
 from .events import Observer, Triple
-from .report import Finding, Report
-from .scheduling import DEFAULT, enqueue
+from .interpreter import prepare, run
+from .report import Report
+from .scheduling import DEFAULT, Use, enqueue
 from .streams import queue_of
 from .timeline import Operation
 from .watching import current_watch, publish
@@ -50,6 +52,33 @@ def launch(kernel: Any, configuration: Configuration, *args: Any) -> None:
     publish(*emulate(kernel, configuration, arguments).findings)
 
 
+def run_checks(
+    kernel: Any,
+    configuration: Configuration,
+    arguments: Arguments,
+    observers: Sequence[Observer] = (),
+) -> tuple[Report, list[Use] | None]:
+    """Run a kernel. Gives its findings, and the memory that it used if the launch was valid."""
+    grid, block, stream, shared_bytes = configuration
+    program = prepare(kernel, arguments.values)
+    shared = program.static_shared_bytes, shared_bytes
+    bounds = kernel.targetoptions.get("launch_bounds")
+    if refusal := bad_launch(program.location, grid, block, shared, bounds):
+        return Report([refusal]), None
+
+    usage = Usage(track_reads=queue_of(stream) is not DEFAULT)
+    checks: list[Check] = [Barriers(), Indexing(), Races(), Uninitialized(), usage, Promotion()]
+    everyone = [*checks, *observers]
+    try:
+        run(kernel, grid, block, arguments.values, shared_bytes, everyone, arguments.device_address)
+    except LimitExceeded as error:
+        # An endless loop is often the result of an earlier bad read.
+        for finding in _gather(checks).errors:
+            error.add_note(f"\nFound before it was stopped:\n{finding}")
+        raise
+    return _gather(checks), usage.uses(arguments.device_address)
+
+
 def emulate(
     kernel: Any,
     configuration: Configuration,
@@ -57,43 +86,26 @@ def emulate(
     observers: Sequence[Observer] = (),
     checked: bool = False,
 ) -> Report:
-    """Run a kernel. A `checked` launch is always counted, and the host waits for it."""
-    from .interpreter import prepare, run
-
-    grid, block, stream, shared_bytes = configuration
-    program = prepare(kernel, arguments.values)
-    bounds = getattr(kernel, "targetoptions", {}).get("launch_bounds")
-    shared = program.static_shared_bytes, shared_bytes
-    if refusal := bad_launch(program.location, grid, block, shared, bounds):
-        return Report([refusal])
-
-    report, watch, queue = Report(), current_watch.get(), queue_of(stream)
-    usage = Usage(track_reads=queue is not DEFAULT)
-    checks: list[Check] = [Barriers(), Indexing(), Races(), Uninitialized(), usage, Promotion()]
-    everyone = [*checks, *observers, *(watch.observers if watch else ())]
+    """Run a kernel as work on its stream. A `checked` launch is counted, and the host waits."""
+    watch, counters, stream = current_watch.get(), Counters(), configuration.stream
+    observers = [*observers, *(watch.observers if watch else ())]
     if checked or watch:
-        everyone.append(Counting(report.counters))
-
+        observers.append(Counting(counters))
     arguments.copy_in(stream)
-    try:
-        run(kernel, grid, block, arguments.values, shared_bytes, everyone, arguments.device_address)
-    except LimitExceeded as error:
-        # An endless loop is often the result of an earlier bad read.
-        for finding in _findings(checks):
-            if finding.is_error:
-                error.add_note(f"\nFound before it was stopped:\n{finding}")
-        raise
-    findings = _findings(checks)
-    operation = Operation("launch", program.location.function, "", blocking=checked)
-    enqueue(queue, operation, usage.uses(arguments.device_address), findings=findings)
-    arguments.copy_out(stream)
-
-    for finding in findings:
-        report.add(finding)
+    report, uses = run_checks(kernel, configuration, arguments, observers)
+    report.counters = counters
+    if uses is not None:
+        operation = Operation("launch", kernel.__name__, "", blocking=checked)
+        enqueue(queue_of(stream), operation, uses, report=report)
+        arguments.copy_out(stream)
     if watch:
-        watch.report.counters.absorb(report.counters)
+        watch.report.counters.absorb(counters)
     return report
 
 
-def _findings(checks: list[Check]) -> list[Finding]:
-    return [finding for check in checks for finding in check.findings()]
+def _gather(checks: list[Check]) -> Report:
+    report = Report()
+    for check in checks:
+        for finding in check.findings():
+            report.add(finding)
+    return report

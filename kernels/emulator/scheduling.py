@@ -13,7 +13,7 @@ from numpy.lib.array_utils import byte_bounds
 
 from .allocations import Storage, storage_of
 from .events import Location
-from .report import Finding, explain
+from .report import Finding, Report, explain
 from .timeline import Operation, caller
 from .watching import Watch, current_watch, log, publish
 
@@ -127,9 +127,9 @@ def enqueue(
     operation: Operation,
     uses: Sequence[Use] = (),
     waits_for: Sequence[Work] = (),
-    findings: list[Finding] | None = None,
+    report: Report | None = None,
 ) -> Work:
-    """Put work on a stream. A finding about it goes to `findings`, or else is published."""
+    """Put work on a stream. A finding about it goes to `report`, or else is published."""
     awaited = _follow(queue, [*_ahead_of(queue), *waits_for])
     # Streams that the host has drained are left out, or clocks would grow with every stream.
     tick = queue.clock.get(queue, 0) + 1
@@ -149,8 +149,7 @@ def enqueue(
     if operation.blocking:
         _follow(HOST, [work])
     if rivals:
-        found = _streams_collide(rivals[0], work)
-        publish(found) if findings is None else findings.append(found)
+        (report.add if report else publish)(_streams_collide(rivals[0], work))
     return work
 
 
