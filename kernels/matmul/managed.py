@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import float32
 
+from ..arrays import Memory, is_cupy
 from ..device import cuda
 
 THREADS = 256
+MOST_MANAGED_BYTES = 1 << 30  # managed memory that does not fit the card can hang it
 
 
 class Matrix(NamedTuple):
@@ -50,10 +52,34 @@ def managed_matrix(values: np.ndarray) -> Matrix:
 
 def to_numpy(matrix: Matrix) -> np.ndarray:
     """A 2-D copy of a managed matrix. Synchronize first."""
-    return np.array(matrix.elements[:]).reshape(matrix.height, matrix.width)
+    return np.copy(matrix.elements).reshape(matrix.height, matrix.width)
 
 
 def launch_flat(a: Matrix, b: Matrix, c: Matrix) -> None:
     """Queue C = A @ B, with a thread for each entry of C."""
     blocks = (c.height * c.width + THREADS - 1) // THREADS
     matmul_flat[blocks, THREADS](a, b, c)
+
+
+def _device_matrix(array: Any) -> Matrix:
+    height, width = array.shape
+    flat = array.reshape(array.size)
+    return Matrix(width, height, cuda.as_cuda_array(flat, sync=False) if is_cupy(flat) else flat)
+
+
+def multiply_managed(a: Any, b: Any, c: Any, memory: Memory) -> None:
+    """Host arrays go through managed memory. Device arrays are where they need to be already."""
+    if not memory.on_host:
+        blocks = -(-c.size // THREADS)
+        memory.launch(matmul_flat, blocks, THREADS, *map(_device_matrix, (a, b, c)))
+        return
+    if (needed := a.nbytes + b.nbytes + c.nbytes) >= MOST_MANAGED_BYTES:
+        raise ValueError(
+            f"these matrices need {needed / 2**30:.2f} GiB of managed memory, and "
+            'method="managed" stays under 1 GiB. Choose another method.'
+        )
+    product = Matrix(c.shape[1], c.shape[0], cuda.managed_array(c.size, np.float32))
+    left, right = managed_matrix(a), managed_matrix(b)
+    launch_flat(left, right, product)
+    cuda.synchronize()  # the product is complete before the host reads it
+    c[:] = to_numpy(product)

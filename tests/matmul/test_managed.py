@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from kernels import cuda
-from kernels.matmul.managed import launch_flat, managed_matrix, matmul_flat, to_numpy
+from kernels.arrays import Memory
+from kernels.matmul.managed import (
+    launch_flat,
+    managed_matrix,
+    matmul_flat,
+    multiply_managed,
+    to_numpy,
+)
 from kernels.matmul.prefetch import pages_move_on_demand, prefetch
 
 
@@ -59,3 +66,9 @@ def test_the_driver_confirms_each_prefetch():
             ctypes.byref(place), 4, last_prefetch_location, array.ctypes.data, array.nbytes
         )
         assert (status, place.value) == (0, expected)
+
+
+def test_a_gibibyte_of_managed_memory_is_refused():
+    huge = np.broadcast_to(np.float32(0), (10_000, 10_000))
+    with pytest.raises(ValueError, match="under 1 GiB"):
+        multiply_managed(huge, huge, huge, Memory(on_host=True))

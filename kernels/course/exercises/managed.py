@@ -93,7 +93,7 @@ EXERCISES = [
         """,
         hints=(
             "Let thread `i` take `a[i]`. Which row and column is that?",
-            "The entry goes to row `col` and column `row` of a matrix whose rows are `height` long.",
+            "It goes to row `col` and column `row` of a matrix whose rows are `height` long.",
         ),
         stub="""
             @cuda.jit

@@ -32,7 +32,7 @@ def routes(n: int) -> dict[str, tuple[Callable[..., Any], ...]]:
     def first_touch() -> None:
         launch_flat(a, b, c)
         cuda.synchronize()
-        np.array(c.elements[::_PAGE])  # reading one number of a page brings the page home
+        np.copy(c.elements[::_PAGE])  # reading one number of a page brings the page home
 
     def prefetched() -> None:
         for matrix in matrices:
@@ -40,7 +40,7 @@ def routes(n: int) -> dict[str, tuple[Callable[..., Any], ...]]:
         launch_flat(a, b, c)
         prefetch(c.elements, to="host")
         cuda.synchronize()
-        np.array(c.elements[::_PAGE])
+        np.copy(c.elements[::_PAGE])
 
     def settle_on_device() -> None:
         for matrix in matrices:

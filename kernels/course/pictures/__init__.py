@@ -8,7 +8,7 @@ The kernel runs on the CPU, even beside a GPU, and its arguments are left as the
 drawn, not raised. Each picture is self-contained HTML.
 """
 
-from collections.abc import Call, Iterator, NotLaunchedable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 

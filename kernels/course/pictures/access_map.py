@@ -177,7 +177,7 @@ def _controls(has_barriers: bool) -> str:
     )
 
 
-def _legend(markup: str, launch: Launch) -> str:
+def _legend(markup: str, launch: Launch, any_unwritten: bool) -> str:
     key = {
         "kp-read": "read",
         "kp-write": "written",
@@ -186,7 +186,9 @@ def _legend(markup: str, launch: Launch) -> str:
         "kp-unwritten": "never written",
         "kp-idle": "idle thread",
     }
-    used = {c: words for c, words in key.items() if f'{c}"' in markup or f" {c} kp-unw" in markup}
+    # Another block's shared memory may have unwritten cells that the overview lacks.
+    markup += "kp-unwritten" * any_unwritten
+    used = {classes: words for classes, words in key.items() if classes in markup}
     example = "1·3 is block 1, thread 3" if launch.blocks > 1 else "3 is thread 3"
     return (
         legend(used) + f'<div class="kp-note">In a cell, {example}, and ×4 is four threads.</div>'
@@ -212,25 +214,27 @@ def accesses_html(call: Call, arrays: Sequence[str] | None = None) -> str:
         if isinstance(event, Arrival):
             for step in set(event.steps.tolist()):
                 barriers[step].add(rows[event.location.file, event.location.line])
+    # For a shared array, the cells that each block never wrote.
+    unwritten = [
+        [[at for index, at in cells.items() if panel.is_unwritten(index, b)] for b in blocks]
+        if panel.space == "shared"
+        else []
+        for panel, cells in zip(panels, drawn, strict=True)
+    ]
+    any_unwritten = any(cells for copies in unwritten for cells in copies)
     trace = {
         "block": launch.block,
         "grid": launch.grid,
         "blocks": blocks,
         "barriers": [sorted(barriers[step]) for step in sorted(barriers)],
         "runs": _runs(panels, drawn, slots, rows),
-        # For a shared array, the cells that each block never wrote.
-        "unwritten": [
-            [[at for index, at in cells.items() if panel.is_unwritten(index, b)] for b in blocks]
-            if panel.space == "shared"
-            else None
-            for panel, cells in zip(panels, drawn, strict=True)
-        ],
+        "unwritten": [copies or None for copies in unwritten],
     }
     drawing = _threads_html(launch, panels, active) + '<div class="kp-panels">'
     drawing += "".join(_panel_html(*pair, launch) for pair in zip(panels, axes, strict=True))
     source = "".join(f"<div><code>{escape(text)}</code><em></em></div>" for text in lines.values())
     body = (
-        f"{drawing}</div>{_legend(drawing, launch)}{_controls(bool(barriers))}"
+        f"{_controls(bool(barriers))}{drawing}</div>{_legend(drawing, launch, any_unwritten)}"
         f"<div class=\"kp-source\" data-trace='{json.dumps(trace, separators=(',', ':'))}'>"
         f"{source}</div>"
     )

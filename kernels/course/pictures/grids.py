@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+from math import prod
 from typing import TypeVar
+
+from .frame import counted
 
 Index = tuple[int, ...]
 T = TypeVar("T")
@@ -62,4 +65,6 @@ def grid_html(axes: Sequence[Sequence[int]], cell: Callable[[Index], str]) -> st
 
 
 def shape_words(shape: Sequence[int]) -> str:
-    return " × ".join(f"{side:,}" for side in shape) or "one value"
+    if len(shape) > 1:
+        return " × ".join(f"{side:,}" for side in shape)
+    return counted(prod(shape), "cell")

@@ -12,6 +12,7 @@ from .grids import Index, axis_limits, both_ends
 from .tracing import Request, Tracer, cells_covered
 
 _MOST_THREADS, _MOST_BLOCKS, _MOST_ACCESSES = 256, 16, 24_000
+_MOST_OUTSIDE = 32
 _EVERY_BLOCK = -1
 
 ArrayKey = tuple[str, Location | None]
@@ -114,7 +115,7 @@ class Panel:
             inside = both_ends([at for at in touched if 0 <= at < side], limit)
             if side <= limit or len(inside) < limit // 2:
                 inside += both_ends(range(side), limit if side <= limit else limit // 2)
-            reach = max(1, limit * 3 // 4)
+            reach = min(limit, _MOST_OUTSIDE)
             before = [at for at in touched if at < 0][-reach:]
             beyond = [at for at in touched if at >= side][:reach]
             axes.append(sorted({*before, *inside, *beyond}))

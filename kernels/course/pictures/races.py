@@ -143,6 +143,8 @@ def race_html(call: Call, which: int = 0) -> str:
     if (places := _collision(finding, first, second)) is None:
         return figure("race", title, finding.summary, notes=["It comes too late to be drawn."])
 
+    if tracer.threads[0] > tracer.threads[1]:
+        first, second, places = second, first, (places[1], places[0])
     same_block = first.block == second.block
     parts = [f"<b>Thread {first.name}</b><b>Thread {second.name}</b>"]
     rows = zip(_column(first, places[0]), _column(second, places[1]), strict=True)
@@ -164,7 +166,7 @@ def race_html(call: Call, which: int = 0) -> str:
     if not finding.is_error:
         notes.append("Both write the same value, so this race is only a warning.")
     if len(races) > 1:
-        notes.append(f"This is race {which} of {len(races)}, counted from 0; choose with which=.")
+        notes.append(f"The checker finds {len(races)} races here; this is which={which}.")
     key = {"kp-read": "read", "kp-write": "write", "kp-error": "the racing pair"}
     body = described(f'<div class="kp-pair">{"".join(parts)}</div>', summary) + legend(key)
     return figure("race", title, summary, body, notes=notes, styles=["races"])

@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from ...emulator.timeline import Operation
-from .frame import counted, described, figure, legend
+from .frame import described, figure, legend
 
 _MOST_OPERATIONS, _MOST_SPANS, _MOST_LANES = 200, 64, 7
 _HOST = "host"
@@ -26,6 +26,9 @@ _PHRASES = {
     "synchronize": "waits for the {}",
     "host-read": "reads a {}",
     "host-write": "writes a {}",
+    "copy-in": "copy {}",
+    "copy-out": "copy {}",
+    "copy": "copy {}",
     "record": "record {}",
     "wait": "wait for {}",
 }
@@ -142,7 +145,8 @@ def timeline_html(
     key = dict(_KINDS[kind] for kind in _KINDS if any(span.kind == kind for span in shown))
     summary = "Time runs down. The boxes show order, not duration."
     if mistakes := [span.label for span in spans if span.kind == "error"]:
-        summary += f" {counted(len(mistakes), 'mistake')}, starting with “{mistakes[0]}”."
+        which = "The mistake" if len(mistakes) == 1 else f"The first of {len(mistakes)} mistakes"
+        summary += f" {which}: {mistakes[0]}."
     body = f'<div class="kp-scroll">{described(drawing, alt)}</div>{legend(key)}'
     return figure("timeline", title, summary, body, notes=notes, styles=["streams"])
 

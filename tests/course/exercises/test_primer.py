@@ -4,7 +4,7 @@ BARRIER = "    cuda.syncthreads()  # first[0] is written before anyone reads it\
 
 WRONG = [
     Wrong("square_each", "out-of-bounds", {"i < out.size": "i <= out.size"}),
-    Wrong("square_each", "race", {"cuda.grid(1)": "cuda.threadIdx.x", "out[i] =": "a[i] ="}),
+    Wrong("square_each", "modified-input", {"out[i] =": "a[i] ="}),
     Wrong("square_each", "wrong-result", {"cuda.grid(1)": "cuda.threadIdx.x"}, says="n = 33"),
     Wrong("add_three", "wrong-result", {"(d_partial, d_c, d_out)": "(d_a, d_c, d_out)"}),
     Wrong("add_three", "bad-launch", {"threads = 256": "threads = a.size"}),

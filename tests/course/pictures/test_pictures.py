@@ -152,7 +152,7 @@ def test_an_offset_is_mapped_back_to_its_index_for_any_strides():
 def test_the_readers_text_stays_text(shown):
     @cuda.jit
     def kernel(out):
-        out[0] += len("</script><img src=x>'\"")  # <b>bold</b>
+        out[0] += 1  # </script><img src=x>'" <b>bold</b>
 
     for picture in (
         pictures.accesses(kernel),
