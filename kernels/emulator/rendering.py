@@ -22,7 +22,7 @@ _COLUMNS = {
     "global_reads": "global reads",
     "global_writes": "global writes",
     "global_atomics": "global atomics",
-    "sectors": "sectors/ request",
+    "sectors": "sectors per request",
     "shared_reads": "shared reads",
     "shared_writes": "shared writes",
     "shared_atomics": "shared atomics",

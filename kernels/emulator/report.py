@@ -125,7 +125,8 @@ class Report:
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:
-    subject = finding.array or finding.summary
+    # One line of host code can be wrong about several things. A kernel's line is one bug.
+    subject = finding.array or ("" if finding.threads else finding.summary)
     return finding.kind, finding.is_error, frozenset(finding.locations), subject
 
 

@@ -47,6 +47,14 @@ def test_faulty_draws_its_finding_and_no_other(name):
         assert str(Path(__file__).parent) not in finding.message
 
 
+@pytest.mark.parametrize("name", ["missing_barrier", "tile_reused_too_early"])
+def test_the_advice_says_where_the_barrier_goes(name):
+    with watch() as report:
+        CASES[name].launch(CASES[name].faulty)
+    place = "between the two lines" if name == "missing_barrier" else "end of the loop's body"
+    assert place in report.findings[0].fix
+
+
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_plain_launch_raises_for_errors_and_is_silent_about_warnings(name, capsys):
     case = CASES[name]

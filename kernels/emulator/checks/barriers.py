@@ -20,6 +20,12 @@ def lane_bits(batch: Batch, lanes: np.ndarray) -> np.ndarray:
     return np.bincount(batch.warp[lanes], weights, warps).astype(np.int64)
 
 
+def existing_lanes(batch: Batch) -> np.ndarray:
+    """For each warp of the batch, the mask of its lanes. A block's last warp may be short."""
+    counts = batch.launch.threads_per_block - WARP * np.arange(batch.launch.warps_per_block)
+    return np.tile(np.left_shift(1, counts.clip(max=WARP), dtype=np.int64) - 1, batch.blocks)
+
+
 def named_lanes(sync: WarpSync) -> np.ndarray:
     return sync.masks.astype(np.int64) & FULL_MASK
 
@@ -76,7 +82,7 @@ class Barriers(Check):
     def begin_batch(self, batch: Batch) -> None:
         super().begin_batch(batch)
         self._skipped: tuple[Location, np.ndarray] | None = None
-        self._existing = lane_bits(batch, batch.lanes)
+        self._existing = existing_lanes(batch)
 
     def barrier(self, barrier: Barrier) -> None:
         batch, lanes, skipped = self.batch, barrier.lanes, self._skipped

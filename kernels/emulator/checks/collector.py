@@ -71,7 +71,7 @@ class Check(Observer):
         total = self.launch.blocks * self.launch.threads_per_block
         text = f"This happens in {occurrence.threads:,} of {counted(total, 'thread')}."
         if others := list(occurrence.arrays)[1:]:
-            text += f" On this line it also happens to {listed(f'`{name}`' for name in others)}."
+            text += f" The same goes for {listed(f'`{name}`' for name in others)} on this line."
         return text
 
 

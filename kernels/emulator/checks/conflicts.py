@@ -21,7 +21,10 @@ class Side(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """An example for one pair of sites. `same_value` holds for all of that pair's conflicts."""
+    """An example for one pair of sites, in the order that the sites first ran.
+
+    `same_value` holds for all of that pair's conflicts.
+    """
 
     first: Side
     second: Side
@@ -111,7 +114,7 @@ class Table:
     def _conflict(self, first: int, second: int, same_value: bool) -> Conflict:
         one, other = (
             Side(self.sites[self.site[row]], int(self.thread[row]), int(self.offset[row]))
-            for row in (first, second)
+            for row in sorted((first, second))
         )
         return Conflict(one, other, same_value)
 

@@ -10,6 +10,7 @@ from ..events import WARP, Access, Barrier, Batch, Location, Observer
 SECTOR_BYTES = 32
 BANKS, BANK_BYTES = 32, 4
 IDLE = -1
+REMEMBERED_LANES = 1024
 
 
 def _first_of_each(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,46 +71,61 @@ class Counting(Observer):
 
     def begin_batch(self, batch: Batch) -> None:
         self._batch = batch
-        self._whole_warps = batch.launch.threads_per_block % WARP == 0
+        self._lanes: np.ndarray | None = None
 
-    def _by_warp(self, lanes: np.ndarray, addresses: np.ndarray) -> np.ndarray:
-        batch = self._batch
-        if self._whole_warps and len(lanes) == batch.size:
-            return addresses.reshape(-1, WARP)
-        warps = batch.warp[lanes]
-        row = np.cumsum(np.diff(warps, prepend=warps[0]) != 0)
-        rows = np.full((row[-1] + 1, WARP), IDLE)
-        rows[row, batch.lane_in_warp[lanes]] = addresses
-        return rows
+    def _arrange(self, lanes: np.ndarray) -> None:
+        """Give each warp that has a lane here a row of 32 slots. Loops reuse the same lanes."""
+        if lanes is not self._lanes:
+            warps, row = self._batch.warp[lanes], np.zeros(len(lanes), np.int64)
+            np.cumsum(warps[1:] != warps[:-1], out=row[1:])
+            self._lanes, self._requests = lanes, int(row[-1]) + 1
+            self._slots = row * WARP + self._batch.lane_in_warp[lanes]
+
+    def _by_warp(self, addresses: np.ndarray) -> np.ndarray:
+        if len(addresses) == self._requests * WARP:
+            return addresses.astype(np.int64, copy=False).reshape(-1, WARP)
+        rows = np.full(self._requests * WARP, IDLE, np.int64)
+        rows[self._slots] = addresses
+        return rows.reshape(-1, WARP)
 
     def access(self, access: Access) -> None:
         if access.stage == "landed":
             return
-        allocation, operation, lanes = access.array.allocation, access.operation, access.lanes
+        space, operation, lanes = access.array.allocation.space, access.operation, access.lanes
         tally = self._tally(access.location)
-        tally[f"{allocation.space}_{operation}s"] += len(lanes)
-        if allocation.space == "global" and operation == "atomic":
-            return
-        addresses = self._by_warp(lanes, np.add(access.offsets, allocation.base, dtype=np.int64))
-        if allocation.space == "shared":
-            tally["shared_requests"] += len(addresses)
-            tally["bank_conflicts"] += self._conflicts(addresses, access)
-            return
-        sectors = count_sectors(addresses, access.width)
-        tally[f"global_{operation}_bytes"] += len(lanes) * access.width
-        for name, number in (("requests", len(addresses)), ("sectors", sectors)):
-            tally[name] += number
-            tally[f"global_{operation}_{name}"] += number
+        tally[f"{space}_{operation}s"] += len(lanes)
+        self._arrange(lanes)
+        if space == "shared":
+            tally["shared_requests"] += self._requests
+            tally["bank_conflicts"] += self._conflicts(access)
+        elif operation != "atomic":
+            tally[f"global_{operation}_bytes"] += len(lanes) * access.width
+            for name, number in (("requests", self._requests), ("sectors", self._sectors(access))):
+                tally[name] += number
+                tally[f"global_{operation}_{name}"] += number
 
-    def _conflicts(self, addresses: np.ndarray, access: Access) -> int:
-        batch, is_read = self._batch, access.operation == "read"
-        if len(access.lanes) == batch.size:
+    def _sectors(self, access: Access) -> int:
+        addresses = access.offset + access.array.allocation.base
+        if isinstance(addresses, np.ndarray):
+            return count_sectors(self._by_warp(addresses), access.width)
+        spanned = (int(addresses) % SECTOR_BYTES + access.width - 1) // SECTOR_BYTES + 1
+        return self._requests * spanned
+
+    def _conflicts(self, access: Access) -> int:
+        # The array's base would only rename the banks, which changes no count.
+        if not isinstance(access.offset, np.ndarray):
+            return 0
+        addresses, repeats = self._by_warp(access.offset), 1
+        if len(access.lanes) == self._batch.size:
             # Blocks usually share one pattern, and a loop only moves it along.
-            blocks = addresses.reshape(batch.blocks, -1)
+            blocks = addresses.reshape(self._batch.blocks, -1)
             if (blocks == blocks[0]).all():
-                pattern = (blocks[0] - max(blocks[0].min(), 0) // 16 * 16).tobytes()
-                return batch.blocks * _remembered_conflicts(pattern, access.width, is_read)
-        return count_bank_conflicts(addresses, access.width, is_read)
+                addresses, repeats = blocks[0], len(blocks)
+        how = access.width, access.operation == "read"
+        if addresses.size > REMEMBERED_LANES:
+            return count_bank_conflicts(addresses, *how)
+        pattern = addresses - max(addresses.min(), 0) // 16 * 16
+        return repeats * _remembered_conflicts(pattern.tobytes(), *how)
 
     def barrier(self, barrier: Barrier) -> None:
         self._tally(barrier.location)["barriers"] += _runs(self._batch.block[barrier.lanes])

@@ -11,14 +11,14 @@ def _outside(bad: BadIndex) -> tuple[str, str, str]:
     index, shape = entry(bad.index, 0), entry(bad.shape, 0)
     pairs = enumerate(zip(index, shape, strict=False))
     axis = next((axis for axis, (i, size) in pairs if not -size <= i < size), None)
-    fix = "Guard the access, as in `if i < a.size:`. A grid usually has a few threads to spare."
+    fix = f"Guard it, as in `if i < {bad.name}.size`. A grid often has a few threads to spare."
     if axis is None:
         problem = f"but its {bad.width} bytes run past the end of `{bad.name}`, of shape {shape}"
     elif len(shape) == 1:
         problem = f"but `{bad.name}` has length {shape[0]:,}"
     else:
         problem = f"but `{bad.name}` has shape {shape}, so axis {axis} has length {shape[axis]:,}"
-        fix = f"Compare each index with its own axis, as in `if i < a.shape[{axis}]:`."
+        fix = f"Compare each index with its own axis, as in `if i < {bad.name}.shape[{axis}]`."
     if bad.array.allocation.space == "shared" and not bad.array.allocation.nbytes:
         fix = "Give the launch its shared memory: `kernel[blocks, threads, 0, size_in_bytes]`."
     elif bad.array.allocation.space in ("shared", "local"):
@@ -39,7 +39,7 @@ def _negative(bad: BadIndex) -> tuple[str, str, str]:
         f"which wraps round to {element(bad.name, wrapped)}",
         "As in NumPy, a negative index counts from the end. A thread at the edge silently gets an "
         "element from the far side.",
-        "Handle the edge on its own, as in `if i > 0:`. If you mean to wrap, write `(i - 1) % n`.",
+        "Handle the edge on its own, as in `if i > 0`. If you mean to wrap, write `(i - 1) % n`.",
     )
 
 

@@ -43,6 +43,14 @@ def _index(side: Side) -> tuple[int, ...]:
     return index_at(array, offset)
 
 
+def _goes_round_a_loop(race: Race) -> bool:
+    """Whether the access that ran second stands higher up in the source."""
+    earlier, later = (side.site.location for side in race.example[:2])
+    return (
+        not race.across_blocks and earlier.function == later.function and later.line < earlier.line
+    )
+
+
 def _advice(race: Race, first: Side, second: Side) -> tuple[str, str]:
     overwritten = frozenset(["write"]) in race.operations
     read = frozenset(["read", "write"]) in race.operations
@@ -84,10 +92,9 @@ def _advice(race: Race, first: Side, second: Side) -> tuple[str, str]:
             f"Put {barrier} between the steps of the loop. If they clash within one step, read "
             "into a variable, wait at a barrier, and then write."
         )
-    return why, (
-        f"Put {barrier} between the two lines, where every thread reaches it. In a loop, the end "
-        "of one trip and the start of the next need one between them too."
-    )
+    if _goes_round_a_loop(race):
+        return why, f"Put {barrier} at the end of the loop's body, where every thread reaches it."
+    return why, f"Put {barrier} between the two lines, where every thread reaches it."
 
 
 def explain_race(race: Race, check: Check) -> Finding:
@@ -98,6 +105,12 @@ def explain_race(race: Race, check: Check) -> Finding:
     if check.block_name(first.thread) != check.block_name(second.thread):
         ending = "and nothing orders two blocks"
     details = []
+    if _goes_round_a_loop(race):
+        details.append(
+            f"A fast thread can be at line {race.example.second.site.location.line} of the next "
+            f"trip round the loop while a slow one is still at line "
+            f"{race.example.first.site.location.line}."
+        )
     if names[0] != names[1]:
         details.append(f"{one} and {other} are the same memory.")
     if others := [f"`{name}`" for name in race.arrays if name not in names]:

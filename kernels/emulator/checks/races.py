@@ -11,7 +11,7 @@ import numpy as np
 
 from ..events import WARP, Access, Allocation, Barrier, Batch, Launch, Location, WarpSync
 from ..report import Finding
-from .barriers import lane_bits, named_lanes
+from .barriers import existing_lanes, named_lanes
 from .collector import Check
 from .conflicts import Conflict, PartWarpBarrier, Table
 from .race_wording import Race, explain_race, shared_stride
@@ -30,7 +30,7 @@ class Races(Check):
     def begin_batch(self, batch: Batch) -> None:
         super().begin_batch(batch)
         self._threads = batch.lanes + batch.first_thread
-        self._existing = lane_bits(batch, batch.lanes)
+        self._existing = existing_lanes(batch)
         self._block_starts: dict[Allocation, np.ndarray] = {}
         self._restart_clocks()
 
