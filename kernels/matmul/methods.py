@@ -1,0 +1,148 @@
+"""The public entry point: checks the arguments, then hands plain device arrays to one method."""
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Memory, as_array, is_packed, may_overlap, memory_for
+from .conflict_free import multiply_conflict_free
+from .double_buffered import multiply_double_buffered
+from .managed import multiply_managed
+from .naive import multiply_naive
+from .pipelined import multiply_pipelined
+from .register_tiled import multiply_register_tiled
+from .tiled import multiply_tiled
+from .uncoalesced import multiply_uncoalesced
+from .vectorized import multiply_vectorized
+
+# A method queues c[:] = a @ b. Its arrays are float32, packed, on the device and not empty.
+Method = Callable[[Any, Any, Any, Memory], None]
+
+#: Every method of :func:`multiply`, by name, in the order in which the book builds them.
+METHODS: Mapping[str, Method] = MappingProxyType(
+    {
+        "managed": multiply_managed,
+        "uncoalesced": multiply_uncoalesced,
+        "naive": multiply_naive,
+        "tiled": multiply_tiled,
+        "register_tiled": multiply_register_tiled,
+        "vectorized": multiply_vectorized,
+        "conflict_free": multiply_conflict_free,
+        "double_buffered": multiply_double_buffered,
+        "pipelined": multiply_pipelined,
+    }
+)
+
+FLOAT32 = np.dtype(np.float32)
+MOST_ENTRIES = 2**31 - 1
+# A grid is at most 65,535 blocks high, and the lowest block covers 16 rows.
+BAND = 65_520 * 16
+
+
+def multiply(a: Any, b: Any, method: str = "pipelined", out: Any = None) -> Any:
+    """Multiply two matrices in float32.
+
+    NumPy arguments give a NumPy result. If any argument is a Numba or CuPy array, the result
+    stays on the device and the work is only queued (on the current stream, for CuPy).
+
+    Args:
+        a: An m x k matrix, with any strides. Other real types are converted to float32.
+        b: A k x n matrix, likewise.
+        method: A name in ``METHODS``. The default is the fastest that needs no tensor cores.
+        out: An m x n float32 array for the result. It may overlap ``a`` or ``b``.
+
+    Returns:
+        ``a @ b``, in ``out`` if that was given.
+
+    Raises:
+        ValueError: The method is unknown, the shapes do not fit, the entries are not real
+            numbers, or a matrix has 2**31 entries or more. Nothing has been launched.
+    """
+    if not isinstance(method, str) or method not in METHODS:
+        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    a, b = _checked("a", a), _checked("b", b)
+    shape = _product_shape(a.shape, b.shape)
+    target = None if out is None else _checked_out(out, shape)
+    memory = memory_for(a, b, target)
+
+    if not (a.size and b.size):
+        c = np.zeros(shape, FLOAT32)
+        c = c if memory.on_host else memory.put(c)
+    elif method == "managed" and memory.on_host:  # its point is that nothing is copied by hand
+        c = np.empty(shape, FLOAT32)
+        multiply_managed(np.asarray(a, FLOAT32, "C"), np.asarray(b, FLOAT32, "C"), c, memory)
+    else:
+        a, b = _put(a, memory), _put(b, memory)
+        c = target if _can_write_directly(target, a, b) else memory.empty(shape, FLOAT32)
+        _run(METHODS[method], a, b, c, memory)
+        if memory.on_host:
+            c = memory.to_host(c)
+
+    if target is None:
+        return c
+    if isinstance(target, np.ndarray):
+        target[...] = c if memory.on_host else memory.to_host(c)
+    elif c is not target:
+        memory.copy(c, target)
+    return out
+
+
+def _checked(name: str, matrix: Any) -> Any:
+    array = as_array(matrix)
+    if array.ndim != 2:
+        kind = type(matrix).__name__
+        raise ValueError(f"{name} must be a dense 2-D matrix, not a {array.ndim}-D {kind}")
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def _product_shape(a: tuple[int, int], b: tuple[int, int]) -> tuple[int, int]:
+    (m, k), (rows, n) = a, b
+    if k != rows:
+        raise ValueError(f"the shapes do not fit: a is {m} x {k} and b is {rows} x {n}")
+    if (entries := max(m * k, k * n, m * n)) > MOST_ENTRIES:
+        raise ValueError(f"a matrix must have fewer than 2**31 entries, and one has {entries:,}")
+    return m, n
+
+
+def _checked_out(out: Any, shape: tuple[int, int]) -> Any:
+    if not (isinstance(out, np.ndarray) or hasattr(out, "__cuda_array_interface__")):
+        raise ValueError(f"out must be an array, not a {type(out).__name__}")
+    target = as_array(out)
+    if target.shape != shape:
+        raise ValueError(f"out must have the product's shape {shape}, not {target.shape}")
+    if target.dtype != FLOAT32:
+        raise ValueError(f"out must be float32, not {target.dtype}")
+    if isinstance(target, np.ndarray) and not target.flags.writeable:
+        raise ValueError("out is read-only")
+    axes = zip(shape, target.strides, strict=True)
+    if 0 in target.strides and target.size and any(size > 1 and not step for size, step in axes):
+        raise ValueError("out is a broadcast array, whose entries share memory")
+    return target
+
+
+def _put(matrix: Any, memory: Memory) -> Any:
+    if matrix.dtype == FLOAT32:
+        return memory.put(matrix)
+    if isinstance(matrix, np.ndarray):
+        return memory.put(matrix.astype(FLOAT32))
+    converted = memory.empty(matrix.shape, FLOAT32)
+    memory.copy(matrix, converted)
+    return converted
+
+
+def _can_write_directly(target: Any, a: Any, b: Any) -> bool:
+    if target is None or isinstance(target, np.ndarray):
+        return False
+    return is_packed(target) and not (may_overlap(target, a) or may_overlap(target, b))
+
+
+def _run(method: Method, a: Any, b: Any, c: Any, memory: Memory) -> None:
+    if a.shape[0] <= BAND:
+        method(a, b, c, memory)
+        return
+    for top in range(0, a.shape[0], BAND):
+        method(a[top : top + BAND], b, c[top : top + BAND], memory)
