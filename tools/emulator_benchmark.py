@@ -73,9 +73,9 @@ def _timed_launch(wrap: Callable[[Any], Any], name: str, *sizes: int) -> float:
         a, b = rng.random((m, k), np.float32), rng.random((k, n), np.float32)
         expected, launch = a @ b, wrap(matmul)[(n // TILE, m // TILE), (TILE, TILE)]
     out = np.zeros_like(expected)
-    start = time.perf_counter()
+    start = time.process_time()
     report = launch(a, b, out)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     np.testing.assert_allclose(out, expected, rtol=1e-4)
     if report is not None and (report.findings or not report.counters["flops"]):
         raise RuntimeError(f"The checks did not run cleanly: {report}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba import cuda
 
 from ..events import WARP, Barrier, Batch, Location, WarpSync
 from ..rendering import counted
@@ -63,6 +64,10 @@ _WORDING = {
         "undefined.",
         "Keep all 32 lanes running, and give the spare ones a harmless value such as 0.",
     ),
+    "short warp": (
+        "The instruction takes its operands from all 32 lanes, so its result is undefined.",
+        "Make the threads in a block a multiple of 32.",
+    ),
     "own lane": (
         "A thread must be in the mask that it passes. Otherwise the result is undefined.",
         "Pass `0xFFFFFFFF` for the whole warp, or let only the lanes in the mask make the call.",
@@ -120,12 +125,14 @@ class Barriers(Check):
         # A lane has arrived, for another, only if it passes the same mask.
         _, party = np.unique(warps.astype(np.int64) << WARP | masks, return_inverse=True)
         arrived = np.bincount(party, own).astype(np.int64)[party]
-        expected = masks & self._existing[warps]
+        # CUDA's own operations accept a short warp. A warp-wide twin, such as `mma`, does not.
+        expected = masks & self._existing[warps] if hasattr(cuda, sync.name) else masks
         absent = expected & ~arrived
         returned = lane_bits(batch, np.flatnonzero(batch.returned))[warps]
         sources = 0 if sync.sources is None else np.left_shift(1, sync.sources, dtype=np.int64)
         problems = {
             "own lane": own & ~masks,
+            "short warp": absent & ~self._existing[warps],
             "warp": absent & ~returned,
             "warp returned": absent,
             "source": sources & ~arrived,
@@ -141,7 +148,7 @@ class Barriers(Check):
                 return
 
     def findings(self) -> Iterator[Finding]:
-        errors = {"block", "warp", "own lane"}
+        errors = {"block", "warp", "short warp", "own lane"}
         for (problem, location), found in self.occurrences.items():
             if problem not in errors and any((e, location) in self.occurrences for e in errors):
                 continue
@@ -149,7 +156,7 @@ class Barriers(Check):
             summary, detail = self._describe(problem, found.example, found.thread)
             if partners:
                 detail += " It waits at a different barrier, which does not count."
-            absent = [] if problem in ("own lane", "source") else [found.example.absent]
+            absent = [] if problem in ("own lane", "short warp", "source") else [found.example.absent]
             yield explain(
                 "barrier-divergence",
                 problem in errors,
@@ -165,6 +172,8 @@ class Barriers(Check):
         who, call = capital(self.thread_name(thread)), f"`{absence.name}`"
         if problem == "own lane":
             return f"{who} calls {call} with the mask {absence.mask:#010x}, which omits it.", ""
+        if problem == "short warp":
+            return f"{who} calls {call} in a warp of only {counted(absence.arrived, 'thread')}.", ""
         if problem == "source":
             lane = (absence.absent - thread + thread % self.launch.threads_per_block) % WARP
             return f"{who} uses {call} to read lane {lane}, which takes no part in it.", ""
