@@ -13,6 +13,7 @@ from .managed import multiply_managed
 from .naive import multiply_naive
 from .pipelined import multiply_pipelined
 from .register_tiled import multiply_register_tiled
+from .tensor_cores import multiply_tensor_cores
 from .tiled import multiply_tiled
 from .uncoalesced import multiply_uncoalesced
 from .vectorized import multiply_vectorized
@@ -32,6 +33,7 @@ METHODS: Mapping[str, Method] = MappingProxyType(
         "conflict_free": multiply_conflict_free,
         "double_buffered": multiply_double_buffered,
         "pipelined": multiply_pipelined,
+        "tensor_cores": multiply_tensor_cores,
     }
 )
 
