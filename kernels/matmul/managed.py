@@ -17,7 +17,7 @@ class Matrix(NamedTuple):
 
     width: int
     height: int
-    elements: Any
+    elements: Any  # a 1-D float32 array
 
 
 @cuda.jit(device=True)

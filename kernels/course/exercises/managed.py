@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...matmul.managed import launch_flat, managed_matrix, to_numpy
+from ...matmul.managed import Matrix, matmul_flat
 from ..grading import Case, Exercise, Run, blank
 
 BLOCK = 32
@@ -47,7 +47,7 @@ def _thrifty_cases(rng: np.random.Generator) -> Iterator[Case]:
 
 def _multiplied_twice(run: Run) -> str | None:
     if run.report.counters["global_writes"] < 2 * run.args["values"].size:
-        return "The answer is right, but both products should come from `launch_flat`."
+        return "The answer is right, but both products should come from `matmul_flat`."
     return None
 
 
@@ -148,28 +148,32 @@ EXERCISES = [
         ),
         stub="""
             def two_rounds(values):
-                a = managed_matrix(values)
-                square = managed_matrix(np.zeros_like(values))
-                out = managed_matrix(np.zeros_like(values))
-                launch_flat(a, a, square)
-                square.elements[:] = square.elements[:] / to_numpy(square).max()
-                launch_flat(square, a, out)
-                return to_numpy(out)
+                n = len(values)
+                a = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                square = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                out = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                a.elements[:] = values.ravel()
+                matmul_flat[n, n](a, a, square)
+                square.elements[:] /= square.elements.max()
+                matmul_flat[n, n](square, a, out)
+                return np.copy(out.elements).reshape(n, n)
         """,
         solution="""
             def two_rounds(values):
-                a = managed_matrix(values)
-                square = managed_matrix(np.zeros_like(values))
-                out = managed_matrix(np.zeros_like(values))
-                launch_flat(a, a, square)
+                n = len(values)
+                a = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                square = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                out = Matrix(n, n, cuda.managed_array(n * n, np.float32))
+                a.elements[:] = values.ravel()
+                matmul_flat[n, n](a, a, square)
                 cuda.synchronize()  # the square is complete before the host scales it
-                square.elements[:] = square.elements[:] / to_numpy(square).max()
-                launch_flat(square, a, out)
+                square.elements[:] /= square.elements.max()
+                matmul_flat[n, n](square, a, out)
                 cuda.synchronize()  # the result is complete before the host copies it
-                return to_numpy(out)
+                return np.copy(out.elements).reshape(n, n)
         """,
         cases=_rounds_cases,
-        given={"launch_flat": launch_flat, "managed_matrix": managed_matrix, "to_numpy": to_numpy},
+        given={"Matrix": Matrix, "matmul_flat": matmul_flat},
     ),
     Exercise(
         name="write_once",

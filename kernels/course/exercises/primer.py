@@ -1,6 +1,7 @@
 """Exercises of the primer."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..grading import Case, Exercise, Run, blank
 BLOCK, WINDOW = 32, 5
 
 
-def _launch(threads: int) -> dict[str, int]:
+def _launch(threads: int) -> dict[str, Any]:
     return {"grid": -(-threads // BLOCK), "block": BLOCK}
 
 

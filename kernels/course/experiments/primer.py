@@ -73,7 +73,7 @@ def additions(n: int) -> dict[str, tuple[Callable[..., Any], ...]]:
 def five_timings(n: int = 50_000_000) -> dict[str, float]:
     """Milliseconds for one addition, timed in two misleading ways and three honest ones."""
     cases = additions(n)
-    honest = {label: timing.measure(*case).median for label, case in cases.items()}
+    honest = {label: timing.measure(run, check).median for label, (run, check) in cases.items()}
 
     def unsynchronized(run: Callable[[], Any]) -> float:
         cuda.synchronize()

@@ -32,7 +32,7 @@ _SPACE_WORDS = {
 
 
 def _bits(panel: Panel, touch: Touch) -> int:
-    return _OPERATION_BITS[touch.operation] | _OUTSIDE * panel.is_outside(touch.index)
+    return _OPERATION_BITS[touch.operation] | _OUTSIDE * panel.is_outside(touch.cell)
 
 
 def _classes(bits: int) -> str:
@@ -52,8 +52,8 @@ def _panel_html(panel: Panel, axes: list[list[int]], launch: Launch) -> str:
     bits: dict[Index, int] = defaultdict(int)
     for touch in panel.touches:
         if not is_shared or touch.thread < launch.threads_per_block:
-            threads[touch.index].add(touch.thread)
-            bits[touch.index] |= _bits(panel, touch)
+            threads[touch.cell].add(touch.thread)
+            bits[touch.cell] |= _bits(panel, touch)
 
     def cell(index: Index) -> str:
         classes = _classes(bits[index])
@@ -75,7 +75,7 @@ def _panel_html(panel: Panel, axes: list[list[int]], launch: Launch) -> str:
 
 
 def _threads_html(launch: Launch, panels: Sequence[Panel], active: set[int]) -> str:
-    strays = {t.thread for panel in panels for t in panel.touches if panel.is_outside(t.index)}
+    strays = {t.thread for panel in panels for t in panel.touches if panel.is_outside(t.cell)}
     size = launch.threads_per_block
     template = f"grid-template-columns:repeat({launch.block[0]},max-content)"
     layout = f' style="display:grid;{template}"' if size > launch.block[0] else ""
@@ -133,7 +133,7 @@ def _runs(
             if not (0 <= skipped <= 4 and runs[-1][:4] == head):
                 runs.append([*head, slot, []])
                 skipped = 0
-            runs[-1][5] += [_ABSENT] * skipped + [cells.get(touch.index, _NOT_DRAWN)]
+            runs[-1][5] += [_ABSENT] * skipped + [cells.get(touch.cell, _NOT_DRAWN)]
     return runs
 
 
@@ -241,7 +241,7 @@ def accesses_html(call: Call, arrays: Sequence[str] | None = None) -> str:
     cropped = [
         panel.name
         for panel, sides, cells in zip(panels, axes, drawn, strict=True)
-        if any(touch.index not in cells for touch in panel.touches)
+        if any(touch.cell not in cells for touch in panel.touches)
         or (panel.space != "view" and any(map(lambda s, n: len(s) < n, sides, panel.shape)))
     ]
     return figure(

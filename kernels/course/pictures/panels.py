@@ -79,7 +79,7 @@ class Touch(NamedTuple):
     step: int
     operation: str
     location: Location
-    index: Index
+    cell: Index
 
 
 @dataclass
@@ -108,7 +108,7 @@ class Panel:
         axes = []
         limits = axis_limits(len(self.shape))
         for axis, (side, limit) in enumerate(zip(self.shape, limits, strict=True)):
-            touched = sorted({touch.index[axis] for touch in self.touches})
+            touched = sorted({touch.cell[axis] for touch in self.touches})
             if self.space == "view":
                 axes.append(both_ends(touched, limit))
                 continue

@@ -18,7 +18,7 @@ class _Step(NamedTuple):
 
     request: Request
     phase: int
-    index: tuple[int, ...]
+    cell: tuple[int, ...]
     offset: int
 
     @property
@@ -28,7 +28,7 @@ class _Step(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"{VERBS[self.request.operation]} {subscript(self.request.name, self.index)}"
+        return f"{VERBS[self.request.operation]} {subscript(self.request.name, self.cell)}"
 
 
 class _History(NamedTuple):
@@ -87,7 +87,7 @@ def _collision(finding: Finding, first: _History, second: _History) -> tuple[int
     ]
 
     def is_another_cell(pair: tuple[int, int]) -> bool:
-        return finding.index not in (first.steps[pair[0]].index, second.steps[pair[1]].index)
+        return finding.index not in (first.steps[pair[0]].cell, second.steps[pair[1]].cell)
 
     return min(pairs, key=is_another_cell, default=None)
 
