@@ -59,8 +59,7 @@ def in_order(raw: Csr, shape: tuple[int, int], base: int = 0) -> csr_array:
     return matrix
 
 
-def check_sizes(raw: Csr, shape: Any) -> tuple[int, int]:
-    """The rules that need no look at an element. Returns the shape as two ints."""
+def check_shape(shape: Any) -> tuple[int, int]:
     try:
         rows, cols = map(operator.index, shape)
     except (TypeError, ValueError):
@@ -70,6 +69,12 @@ def check_sizes(raw: Csr, shape: Any) -> tuple[int, int]:
             f"the shape {(rows, cols)} is out of range: 32-bit indices allow "
             "0 to 2^31 - 2 rows and 0 to 2^31 - 1 columns"
         )
+    return rows, cols
+
+
+def check_sizes(raw: Csr, shape: Any) -> tuple[int, int]:
+    """The rules that need no look at an element. Returns the shape as two ints."""
+    rows, cols = check_shape(shape)
     for name, part in zip(("row pointers", "column indices", "values"), raw, strict=True):
         if part.ndim != 1:
             raise ValueError(f"the {name} must be a 1-D array, not one of shape {part.shape}")

@@ -119,7 +119,9 @@ def _clean_entry(words: list[str], line: int, header: Header, spelling: Spelling
             index = spelling.whole(word, line, what)
             if not 1 <= index <= size:
                 hint = "; Matrix Market counts from 1, and this file may be zero-based"
-                raise Refusal(line, f"{what} {index} is out of range 1 to {size}" + hint * (not index))
+                raise Refusal(
+                    line, f"{what} {index} is out of range 1 to {size}" + hint * (not index)
+                )
             numbers.append(str(index))
     for word in words[header.indices_per_entry :]:
         if header.field not in _INTEGER_RANGE:

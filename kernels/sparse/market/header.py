@@ -75,7 +75,9 @@ def _banner_words(rest: str, line: int) -> list[str]:
     }
     for word, (what, allowed) in zip(words, choices.items(), strict=True):
         if word not in allowed:
-            raise Refusal(line, f"the banner's {what} is {quoted(word)}, not {' or '.join(allowed)}")
+            raise Refusal(
+                line, f"the banner's {what} is {quoted(word)}, not {' or '.join(allowed)}"
+            )
     _, layout, field, symmetry = words
     if (layout, field) == ("array", "pattern"):
         raise Refusal(line, "an array lists values, so its field cannot be pattern")
