@@ -64,7 +64,7 @@ class Declared:
 
 @dataclass(eq=False)
 class Launch:
-    """One launch. An array inside a tuple argument is named like ``a[0]``."""
+    """One launch. An array inside a tuple argument is named like ``a[0]`` or ``a.field``."""
 
     location: Location
     grid: Triple

@@ -46,8 +46,9 @@ def _arrays(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
     if isinstance(value, np.ndarray | np.void):
         yield name, np.asarray(value)
     elif isinstance(value, tuple):
+        fields = getattr(value, "_fields", None)
         for position, item in enumerate(value):
-            yield from _arrays(item, f"{name}[{position}]")
+            yield from _arrays(item, name + (f".{fields[position]}" if fields else f"[{position}]"))
 
 
 def _overlapping(arrays: Sequence[np.ndarray]) -> list[tuple[int, int, list[int]]]:

@@ -116,6 +116,8 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Expr:
         return field_of(scope, node, owner, name).value()
     if isinstance(kind, types.Array):
         found = _of_array(owner, name)
+        if found and getattr(node.value, "id", None) not in scope.parameters:
+            found = replace(found, fixed=False)  # Numba drops branches only on an argument's ndim
         if found is None and isinstance(kind.dtype, types.Record):
             return field_of(scope, node, owner, name).value()
     elif isinstance(kind, SCALARS):

@@ -159,9 +159,11 @@ def _len(call: Call, items: Expr) -> Expr:
     if not isinstance(items.type, types.BaseTuple | types.Array | Iterable):
         raise call.mismatch(items)
     if isinstance(items.type, types.BaseTuple):
-        return cast(constant(len(items.type)), types.int64)
-    length = iteration(call.scope, call.node, items.type).length
-    return apply(types.int64, lambda value: length(value) + np.int64(0), items)
+        is_argument = getattr(call.node.args[0], "id", None) in call.scope.parameters
+        length = constant(len(items.type))
+        return length if is_argument else cast(length, types.int64)
+    count = iteration(call.scope, call.node, items.type).length
+    return apply(types.int64, lambda value: count(value) + np.int64(0), items)
 
 
 @implements(sum)

@@ -29,7 +29,7 @@ def _literal(scope: Scope, node: ast.Constant) -> Expr:
 
 def variable(scope: Scope, name: str) -> Expr:
     version = scope.reachable().get(name)
-    if version is None:
+    if version is None or name not in scope.assigned_above:
         raise NotYetTyped(f"The variable `{name}` is used before it is given a value.")
     if isinstance(version.type, Conflict):
         raise KernelRefused(
@@ -196,7 +196,15 @@ def condition(scope: Scope, node: ast.expr) -> Expr:
 @compiles(ast.BoolOp)
 def _and_or(scope: Scope, node: ast.BoolOp) -> Expr:
     _no_assignments(*node.values[1:])
-    parts = [scope.expression(part) for part in node.values]
+    parts = []
+    for operand in node.values:
+        part = scope.expression(operand)
+        settled = part.fixed and operand is not node.values[-1]
+        if settled and truth(part).value != isinstance(node.op, ast.Or):
+            continue
+        parts.append(part)
+        if settled:
+            break
     kind = merged_type([part.type for part in parts], "This expression")
     result = scope.promoted(node, parts[-1], kind)
     for part in reversed(parts[:-1]):
@@ -266,20 +274,12 @@ def _as_dtype(target: Any) -> Any:
     return dtype_of(target) if isinstance(target, types.Number | types.Boolean) else target
 
 
-def _operand(scope: Scope, test: ast.cmpop, node: ast.expr) -> Expr:
-    if isinstance(test, ast.In | ast.NotIn) and isinstance(node, ast.List | ast.Set):
-        # Python itself turns these into constants, but only when every member is one.
-        if all(isinstance(part, ast.Constant) for part in node.elts):
-            return pack(expand(scope, node.elts))
-    return scope.optional(node)
-
-
 @compiles(ast.Compare)
 def _chain(scope: Scope, node: ast.Compare) -> Expr:
     _no_assignments(*node.comparators[1:])
     left, links = scope.optional(node.left), []
     for test, part in zip(node.ops, node.comparators, strict=True):
-        right = _operand(scope, test, part)
+        right = scope.optional(part)
         right, again = once(scope, right) if part is not node.comparators[-1] else (right, right)
         links.append(_comparison(scope, node, test, left, right))
         left = again

@@ -185,8 +185,12 @@ class Whole:
                 "be changed: for a small table of your own, use `cuda.local.array`."
             )
         _writable(self.expr.type)
-        helper = library.copy if isinstance(given, types.Array) else library.fill
-        helper = library.copy_tuple if isinstance(given, types.BaseTuple) else helper
+        if isinstance(given, types.Array):
+            raise KernelRefused(
+                "Assigning an array to a slice may need a temporary copy, which a kernel cannot "
+                "allocate. Copy the elements in a loop."
+            )
+        helper = library.copy_tuple if isinstance(given, types.BaseTuple) else library.fill
         slot = self.scope.hidden_slot()
         held = Expr(given, lambda frame: frame.values[slot])
         fill = call_library(self.scope, self.node, helper, self.expr, held).run
@@ -232,6 +236,8 @@ def field_of(scope: Scope, node: Any, owner: Expr, name: str) -> Element | Whole
     if name not in (record.names or ()):
         raise KernelRefused(f"There is no field `{name}`. The fields are {record.names}.")
     dtype, run = record[name], owner.run
+    if not is_array and record.fields[name][1] % dtype.alignment:  # type: ignore[index]
+        raise KernelRefused(f"The field `{name}` is not aligned. Make the dtype with `align=True`.")
     kind, ndim = from_dtype(dtype.base), dtype.ndim + (owner.type.ndim if is_array else 0)
     if ndim:
         readonly = is_array and not owner.type.mutable
@@ -252,8 +258,16 @@ def _finder(array: Expr, index: list[Expr]) -> Find:
     return lambda frame: (view(frame), tuple([run(frame) for run in runs]))
 
 
+def _without_ellipsis(nodes: list[ast.expr], ndim: int) -> list[ast.expr]:
+    for at, node in enumerate(nodes):
+        if isinstance(node, ast.Constant) and node.value is ...:
+            return [*nodes[:at], *[ast.Slice()] * (ndim - len(nodes) + 1), *nodes[at + 1 :]]
+    return nodes
+
+
 def _in_array(scope: Scope, node: ast.Subscript, array: Expr) -> Element | Whole:
     nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    nodes = _without_ellipsis(nodes, array.type.ndim)
     sliced = [isinstance(part, ast.Slice) for part in nodes]
     parts = [_bounds(scope, p) if isinstance(p, ast.Slice) else scope.expression(p) for p in nodes]
     if len(parts) == 1 and isinstance(parts[0].type, types.StringLiteral):

@@ -8,13 +8,6 @@ def fill(array: Any, value: Any) -> None:
         array.flat[k] = value
 
 
-def copy(array: Any, source: Any) -> None:
-    if source.size != 1 and array.shape[-source.ndim :] != source.shape:
-        raise ValueError("cannot assign slice from input of different size")
-    for k in range(array.size):
-        array.flat[k] = source.flat[k % source.size]
-
-
 def copy_tuple(array: Any, items: Any) -> None:
     if array.shape[-1] != len(items):
         raise ValueError("cannot assign slice from input of different size")

@@ -146,12 +146,10 @@ def binary(scope: Scope, node: Any, function: Operator, left: Expr, right: Expr)
 def unary(function: Operator, operand: Expr) -> Expr:
     signature = _signature(function, (operand.type,))
     result, operand = signature.return_type, cast(operand, signature.args[0])
-    if isinstance(operand.type, types.Boolean) and function is operator.pos:
-        return cast(operand, result)
-    if function is operator.invert or not isinstance(operand.type, types.Integer):
-        if not isinstance(operand.type, types.Boolean) or function is operator.invert:
-            return cast(apply(operand.type, function, operand), result)
-    return apply(result, function, cast(operand, result))
+    if operand.type == types.boolean and function is not operator.invert:
+        operand = cast(operand, result)
+    # Numba widens afterwards, so `-uint8(1)` is 255.
+    return cast(apply(operand.type, function, operand), result)
 
 
 def member(expr: Expr, position: int) -> Expr:

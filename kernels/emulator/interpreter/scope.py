@@ -88,7 +88,7 @@ Variables = dict[str, Version]
 
 
 class NotYetTyped(KernelRefused):
-    """A name has no type so far. A later walk may know it, from further down a loop."""
+    """A name or a recursive call has no type so far. A later walk may find one."""
 
 
 @dataclass
@@ -104,13 +104,14 @@ class Scope:
     """One walk. `variables` is None at a point that no thread can reach."""
 
     def __init__(self, source: Source, parameters: Sequence[str], debug: bool, memory: Any) -> None:
-        self.source, self.debug = source, debug
+        self.source, self.parameters, self.debug = source, parameters, debug
         # Kept from walk to walk: the type so far of each expression and loop variable.
         self.widest: dict[Any, Type] = memory
         self.changed = False
         self.assignments = Counter([*parameters, *assigned_names(*source.body)])
         self.slots = {name: slot for slot, name in enumerate(self.assignments)}
         self.variables: Variables | None = {}
+        self.assigned_above: set[str] = set()
         self.versions: list[Version] = []
         self.loops: list[Any] = []
         self.returns: list[Any] = []
@@ -177,6 +178,7 @@ class Scope:
     def bind(self, name: str, kind: Type, value: Expr | None = None) -> int:
         """Record an assignment, and return the variable's slot in a frame."""
         version = self.reachable()[name] = self.version(kind)
+        self.assigned_above.add(name)
         if value is not None and value.fixed and self.assignments[name] == 1:
             version.fixed = value
         return self.slots[name]

@@ -106,6 +106,17 @@ class _Simplify(ast.NodeTransformer):
         self.generic_visit(node)
         return self._fold(node, node.operand)
 
+    def visit_For(self, node: ast.For) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = _frozen(node.iter)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ops[-1], ast.In | ast.NotIn):
+            node.comparators[-1] = _frozen(node.comparators[-1])
+        return node
+
     def visit_Match(self, node: ast.Match) -> Any:
         """Rewrite a `match` on plain values as an `if` chain. Any other is left to be refused."""
         self.generic_visit(node)
@@ -119,6 +130,13 @@ class _Simplify(ast.NodeTransformer):
             chain = [ast.copy_location(ast.If(test, case.body, chain), case.pattern)]
         keep = ast.copy_location(ast.Assign([ast.Name(subject, ast.Store())], node.subject), node)
         return [ast.fix_missing_locations(part) for part in (keep, *chain)]
+
+
+def _frozen(node: ast.expr) -> ast.expr:
+    """Python turns a list that is only searched or looped over into a tuple."""
+    if not isinstance(node, ast.List):
+        return node
+    return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node)
 
 
 def _pattern_test(pattern: ast.pattern, subject: str) -> ast.expr | None:
