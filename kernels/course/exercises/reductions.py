@@ -160,7 +160,7 @@ EXERCISES = [
         task="""
             Compute `out = matrix.max(axis=1)`. The grader launches one block of 32 threads, a
             single warp, for each row. Rows have any length from 1 up, and values may be negative.
-            Let the lanes read 32 neighbouring values at a time, each value once, and use no atomics.
+            Read 32 neighbouring values at a time, each value once, and use no atomics.
         """,
         hints=(
             "First each lane finds the largest of columns `lane`, `lane + 32`, and so on.",

@@ -1,0 +1,36 @@
+import numpy as np
+import scipy.sparse
+
+from kernels import cuda
+from kernels.arrays import memory_for
+from kernels.sparse import add, scan
+from tests.mutation import assert_mutations_caught
+
+
+def test_mutations_of_the_scan(monkeypatch):
+    monkeypatch.setattr(scan, "MAX_CHUNKS", 2)
+
+    def run():
+        counts = cuda.to_device(np.arange(2 * scan.ROUND + 5, dtype=np.int32))
+        scan.exclusive_scan(counts, memory_for(counts))
+
+    logic = {
+        "block_scan: other < warp": "picks the warps before this one",
+        "warp_scan: cuda.laneid >= distance": "picks the lanes that have a partner",
+    }
+    assert_mutations_caught(run, not_guards=logic)
+
+
+def test_mutations_of_the_add():
+    def run():
+        rng = np.random.default_rng(0)
+        for shape, densities in (((1, 5), (0, 1)), ((1, 5), (1, 0)), ((67, 71), (0.5, 0.5))):
+            a, b = (scipy.sparse.csr_array(1.0 * (rng.random(shape) < d)) for d in densities)
+            add(a, b, method="balanced")
+
+    logic = {
+        "locate: row_start(a_indptr, b_indptr, middle) <= distance + 1": "steers the search",
+        "walk: a_col <= b_col": "decides the merge",
+        "walk: b_col <= a_col": "decides the merge",
+    }
+    assert_mutations_caught(run, not_guards=logic, skip=[scan.sum_chunks, scan.scan_chunks])
