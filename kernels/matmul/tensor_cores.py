@@ -1,4 +1,4 @@
-"""float32 accuracy from three float16 products: packs the inputs, then picks a kernel for the card."""
+"""float32 accuracy from three float16 products: packs the inputs, then picks a kernel."""
 
 from dataclasses import dataclass
 from functools import cache

@@ -12,7 +12,6 @@ from .build import run, workshop
 from .subtract import as_amount, as_bytes
 
 
-@cache
 def load_library() -> ctypes.CDLL:
     """Build reference.cpp as a shared library, load it, and declare its functions' types."""
     cleanup = ExitStack()
@@ -29,10 +28,13 @@ def load_library() -> ctypes.CDLL:
     return library
 
 
+_library = cache(load_library)
+
+
 def reference_bytes(data: bytes, amount: int) -> bytes:
     """Every byte minus `amount`, modulo 256."""
     result = as_bytes(data).copy()
-    load_library().reference_bytes(result, result.size, as_amount(amount))
+    _library().reference_bytes(result, result.size, as_amount(amount))
     return result.tobytes()
 
 
@@ -41,5 +43,5 @@ def reference_pairs(pairs: np.ndarray) -> np.ndarray:
     if pairs.dtype != np.int32 or pairs.ndim != 2 or pairs.shape[1] != 2:
         raise ValueError(f"pairs must be int32 of shape (n, 2), not {pairs.dtype} {pairs.shape}")
     result = pairs.copy(order="C")
-    load_library().reference_pairs(result, len(result))
+    _library().reference_pairs(result, len(result))
     return result
