@@ -156,7 +156,9 @@ class Barriers(Check):
             summary, detail = self._describe(problem, found.example, found.thread)
             if partners:
                 detail += " It waits at a different barrier, which does not count."
-            absent = [] if problem in ("own lane", "short warp", "source") else [found.example.absent]
+            absent = (
+                [] if problem in ("own lane", "short warp", "source") else [found.example.absent]
+            )
             yield explain(
                 "barrier-divergence",
                 problem in errors,

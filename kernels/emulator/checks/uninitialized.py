@@ -7,7 +7,7 @@ import numpy as np
 from ..allocations import find_storage
 from ..events import Access, Allocation, Batch, Declared, Launch
 from ..report import Finding, explain
-from .collector import VERBS, Check, capital, element, entry
+from .collector import VERBS, Check, capital, element, entry, index_at
 from .flags import any_unset, set_flags
 
 _CAUSES = {
@@ -25,6 +25,15 @@ _CAUSES = {
         "Start from `cuda.to_device(np.zeros(...))`, or assign to each element before reading it.",
     ),
 }
+
+
+def _unwritten(flags: np.ndarray, offsets: np.ndarray, access: Access) -> np.ndarray:
+    """Which lanes read a byte that was never written. A record's padding does not count."""
+    dtype = access.array.dtype
+    if dtype.fields is None or access.width != dtype.itemsize:
+        return any_unset(flags, offsets, access.width)
+    fields = [any_unset(flags, offsets + f[1], f[0].itemsize) for f in dtype.fields.values()]
+    return np.logical_or.reduce(fields)
 
 
 class Copies:
@@ -92,16 +101,18 @@ class Uninitialized(Check):
             set_flags(copies.flags, offsets, width)
 
     def _read(self, access: Access, copies: Copies, offsets: np.ndarray) -> None:
-        unset = any_unset(copies.flags, offsets, access.width)
+        unset = _unwritten(copies.flags, offsets, access)
         if copies.starts is not None and unset.any():
             shared_flags = np.frombuffer(copies.everywhere, np.uint8)
             if shared_flags.any():
                 self._rows(copies)[:] |= shared_flags
-                unset = any_unset(copies.flags, offsets, access.width)
+                unset = _unwritten(copies.flags, offsets, access)
         if unset.any():
             at = np.flatnonzero(np.broadcast_to(unset, access.lanes.shape))
-            example = access, entry(access.index, at[0])
-            self.note(access.location, access.lanes[at], example, access.name)
+            name, index = access.name, entry(access.index, at[0])
+            if access.array.dtype.names:
+                name, index = access.array.name, index_at(access.array, access.offsets[at[0]])
+            self.note(access.location, access.lanes[at], (access, name, index), name)
         elif access.array.allocation.space == "shared":
             # Once a tile is full it needs no more watching. Looking costs about one access.
             small = len(copies.flags) <= 256 * len(access.lanes)
@@ -109,7 +120,7 @@ class Uninitialized(Check):
 
     def findings(self) -> Iterator[Finding]:
         for location, found in self.occurrences.items():
-            access, index = found.example
+            access, name, index = found.example
             cause, fix = _CAUSES[access.array.allocation.space]
             who = capital(self.thread_name(found.thread))
             yield explain(
@@ -117,12 +128,12 @@ class Uninitialized(Check):
                 True,
                 (location,),
                 self.locate(found.thread),
-                summary=f"{who} {VERBS[access.operation]} {element(access.name, index)}, which "
+                summary=f"{who} {VERBS[access.operation]} {element(name, index)}, which "
                 "nothing has written yet.",
                 detail=self.spread(found),
                 why=f"{cause}. That is often 0 in a small test, and something else later.",
                 fix=fix,
-                array=access.name,
+                array=name,
                 index=index,
                 operations=(access.operation,),
             )

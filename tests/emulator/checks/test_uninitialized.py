@@ -101,3 +101,19 @@ def test_a_local_array_starts_afresh_on_each_call():
             out[step] = scratch(step == 0)
 
     assert check(kernel)[1, 1](np.zeros(2)).kinds == {"uninitialized"}
+
+
+def test_a_record_needs_its_fields_written_but_not_its_padding():
+    @cuda.jit
+    def kernel(scratch, out, both):
+        scratch[1].flag = 1
+        if both:
+            scratch[1].mass = 2
+        out[0] = scratch[1]
+
+    padded = np.dtype([("flag", "u1"), ("mass", "f8")], align=True)
+    assert check(kernel)[1, 1](cuda.device_array(2, padded), np.zeros(1, padded), True).ok
+    (finding,) = check(kernel)[1, 1](
+        cuda.device_array(2, padded), np.zeros(1, padded), False
+    ).errors
+    assert (finding.array, finding.index) == ("scratch", (1,))
