@@ -42,6 +42,20 @@ def test_a_linked_function_converts_its_arguments_and_result():
     assert report.counters["flops"] == 4 * 2
 
 
+def test_a_pointer_argument_arrives_as_its_array():
+    ffi = pytest.importorskip("cffi").FFI()
+    second = cuda.declare_device("second", float32(types.CPointer(float32)))
+    twin(second)(lambda row: row[1])
+
+    @cuda.jit
+    def kernel(table):
+        table[cuda.grid(1), 0] = second(ffi.from_buffer(table[cuda.grid(1)]))
+
+    table = np.float32([[0, 5], [0, 7]])
+    assert check(kernel)[1, 2](table).ok
+    assert table.tolist() == [[5, 5], [7, 7]]
+
+
 @cuda.jit
 def sum_pairs(source, out, shift):
     out[cuda.grid(1)] = pair_sum(source, 2 * cuda.grid(1) + shift)

@@ -78,7 +78,7 @@ class Arguments:
         declared = {}
         for start, end, members in _overlapping([array for _, array in found]):
             allocation = Allocation("global", end - start, host_address=start)
-            raw = (ctypes.c_uint8 * (end - start)).from_address(start) if end else bytearray()
+            raw: Any = (ctypes.c_uint8 * (end - start)).from_address(start) if end else bytearray()
             self.buffers[allocation] = Buffer(np.frombuffer(raw, np.uint8))
             for number in members:
                 name, array = found[number]

@@ -16,13 +16,14 @@ from ..errors import EmulatorError, KernelRefused
 from . import library
 from .constants import constant, pack
 from .functions import call_library
-from .indexing import Element, field_of, position, site_of, size_of, unravel
+from .indexing import Element, field_of, position, site_of
 from .kinds import SCALARS, Iterable, Static, Type, Vector, dtype_of, plain, tuple_of
 from .machine import Frame
 from .operators import member, negation
 from .registry import Call, element_type, implements, named_type
 from .scope import Expr, Scope, apply, cast, compiles, known
 from .values import View, ndarray
+from .views import size_of, unravel
 
 Method = Callable[..., Expr]
 _AXES = ("x", "y", "z")
@@ -37,10 +38,22 @@ def special_register(name: str, axis: int, kind: Type = types.int32) -> Expr:
     return Expr(kind, lambda frame: frame.mine(getattr(frame.machine.registers, name)[axis]))
 
 
+def _pointer_to(call: Call, array: Expr) -> Expr:
+    """cffi's `from_buffer`. The twin of a linked function gets the array, not a bare address."""
+    if not isinstance(array.type, types.Array):
+        raise call.mismatch(array)
+    return Expr(types.CPointer(array.type.dtype), array.run)
+
+
+implements(_pointer_to)(_pointer_to)
+
+
 def _of_static(node: ast.Attribute, target: Any) -> Expr:
     name = node.attr
     if (register := register_of(target)) and name in _AXES:
         return special_register(register, _AXES.index(name))
+    if name == "from_buffer" and type(target).__name__ == "FFI":
+        return known(Static(_pointer_to), None)
     if isinstance(target, types.Type) and name == "type":
         return known(Static(target), None)
     try:

@@ -166,6 +166,13 @@ def _len(call: Call, items: Expr) -> Expr:
     return apply(types.int64, lambda value: count(value) + np.int64(0), items)
 
 
+@implements(tuple)
+def _tuple(call: Call, items: Expr) -> Expr:
+    if not isinstance(items.type, types.BaseTuple):
+        raise call.mismatch(items)
+    return items
+
+
 @implements(sum)
 def _sum(call: Call, items: Expr, start: Expr | None = None) -> Expr:
     return call_library(call.scope, call.node, library.total, items, start or constant(0))

@@ -65,14 +65,15 @@ def _between_numbers(source: Type, target: Type) -> Converter:
 
 
 def _saturating(source: Type, dtype: np.dtype) -> Converter:
-    """A float too large for an integer stops at its limit on a GPU. Narrow integers then wrap."""
-    register = np.dtype(f"{dtype.kind}{max(dtype.itemsize, 4)}")
+    """A float too large for an integer stops at its limit on a GPU. Bytes go through 16 bits."""
+    register = np.dtype(f"{dtype.kind}{max(dtype.itemsize, 2)}")
     low, high = (register.type(end) for end in (np.iinfo(register).min, np.iinfo(register).max))
     top_bit = source == types.float64 or register.itemsize == 8
     for_nan = np.uint64(top_bit << (8 * register.itemsize - 1)).astype(register)
 
     def convert(value: Any) -> Any:
-        wide = value.astype(np.float64)
+        # Numba rounds a float16 to the nearest integer, and truncates every other float.
+        wide = (np.rint(value) if source == types.float16 else value).astype(np.float64)
         whole = wide.astype(register)
         if not ((wide >= low) & (wide < high)).all():
             whole = where(wide >= high, high, where(wide < low, low, whole))

@@ -27,7 +27,8 @@ def _named(*names: str) -> dict[int, str]:
 def _barrier(call: Call) -> Expr:
     location = call.location
     return Expr(
-        types.none, lambda f: f.machine.tell("barrier", Barrier(location, "syncthreads", f.lanes))
+        types.none,
+        lambda f: f.machine.meet("barrier", Barrier(location, "syncthreads", f.lanes), f),
     )
 
 
@@ -43,8 +44,9 @@ def _counting_barrier(call: Call, predicate: Expr) -> Expr:
 
     def run(frame: Frame) -> Any:
         votes, blocks = per_lane(holds(frame), frame.lanes), frame.mine(frame.machine.batch.block)
-        frame.machine.tell("barrier", Barrier(location, name, frame.lanes))
-        result = count = np.bincount(blocks, votes)
+        frame.machine.meet("barrier", Barrier(location, name, frame.lanes), frame)
+        count = np.bincount(blocks, votes)
+        result: Any = count
         if name != "syncthreads_count":
             result = count == np.bincount(blocks) if name == "syncthreads_and" else count > 0
         return result.astype(np.int32)[blocks]
@@ -82,7 +84,7 @@ class Warps:
     def meet(self, location: Location, name: str, mask: Any, **details: Any) -> None:
         lanes = self.frame.lanes
         sync = WarpSync(location, name, lanes, per_lane(mask, lanes), **details)
-        self.frame.machine.tell("warp_sync", sync)
+        self.frame.machine.meet("warp_sync", sync, self.frame)
 
 
 def _mask(call: Call, mask: Expr) -> Callable[[Frame], Any]:

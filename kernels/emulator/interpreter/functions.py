@@ -104,6 +104,9 @@ class Function:
         else:
             reason = "The types of this function's variables keep changing round a loop."
             scope.refusals.insert(0, KernelRefused(reason, scope.locate(self.source.node)))
+        if compiled.recursive and scope.needs.local:
+            reason = "The emulator does not support local arrays in a recursive function."
+            scope.refusals.append(KernelRefused(reason, scope.locate(self.source.node)))
         if scope.refusals:
             # A name without a type is usually the consequence of some other refusal.
             compiled.refusal = min(scope.refusals, key=lambda r: isinstance(r, NotYetTyped))

@@ -1,13 +1,10 @@
 """Subscripts: elements and views of arrays, fields of records, and members of tuples."""
 
 import ast
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
-import numpy as np
 from numba.core import types
 
 from ..errors import EmulatorError, KernelRefused
@@ -30,91 +27,11 @@ from .machine import Frame
 from .memory import Site
 from .operators import member
 from .scope import UNKNOWN, Expr, Scope, apply, cast, compiles, known, literal_of, require
-from .values import View, combine, ndarray, take, where
+from .values import View, combine, ndarray, take
+from .views import Index, copy_record, field_view, item_reader, subview, unravel
 
-Index = tuple[Any, ...]
 Find = Callable[[Frame], tuple[View, Index]]
 Store = Callable[[Frame, View, Index, Any], None]
-
-
-def size_of(view: View) -> Any:
-    return reduce(operator.mul, view.shape, np.int64(1))
-
-
-def unravel(view: View, position: Any) -> Index:
-    index = []
-    for extent in view.shape[:0:-1]:
-        position, within = np.divmod(position, extent)
-        index.append(within)
-    return (position, *reversed(index)) if view.shape else ()
-
-
-def subview(frame: Frame, site: Site, view: View, parts: Sequence[Any]) -> View:
-    """Index with a number or a (start, stop, step) per leading axis. No memory is touched."""
-    offset, shape, strides, outside = view.offset, [], [], list(view.outside)
-    for axis, part in enumerate(parts):
-        extent, stride = view.shape[axis], view.strides[axis]
-        if type(part) is tuple:
-            start, length, step = _slice(site, *part, extent)
-            shape.append(length)
-            strides.append(stride * step)
-        elif type(part) is not ndarray and type(extent) is not ndarray and 0 <= part < extent:
-            start = int(part)
-        else:
-            start, wraps = memory.wrap(site, axis, part, extent)
-            line = View(view.array, view.dtype, 0, (extent,), (stride,))
-            memory.report("negative_index", frame, site, "read", line, (part,), wraps, 0)
-            if np.any((start < 0) | (start >= extent)):
-                outside.append((start, extent))
-        offset = offset + start * stride
-    rest = len(parts)
-    shape, strides = [*shape, *view.shape[rest:]], [*strides, *view.strides[rest:]]
-    return View(view.array, view.dtype, offset, tuple(shape), tuple(strides), tuple(outside))
-
-
-def _slice(site: Site, start: Any, stop: Any, step: Any, extent: Any) -> tuple[Any, Any, Any]:
-    step = 1 if step is None else step
-    if not np.all(step):
-        raise EmulatorError("The step of a slice cannot be zero.", site.location)
-    if ndarray not in (type(start), type(stop), type(step), type(extent)):
-        picked = range(*slice(start, stop, step).indices(extent))
-        return picked.start, len(picked), picked.step
-    back = np.less(step, 0).astype(np.int64)
-
-    def clip(bound: Any, default: Any) -> Any:
-        if bound is None:
-            return default
-        return np.clip(where(bound < 0, bound + extent, bound), -back, extent - back)
-
-    start, stop = clip(start, back * (extent - 1)), clip(stop, extent - back * (extent + 1))
-    return start, np.maximum(-((start - stop) // step), 0), step
-
-
-def field_view(view: View, name: str) -> View:
-    dtype, offset = view.dtype.fields[name][:2]  # type: ignore[index]
-    inner = np.empty(dtype.shape, dtype.base)
-    shape, strides = view.shape + inner.shape, view.strides + inner.strides
-    return View(view.array, dtype.base, view.offset + offset, shape, strides, view.outside)
-
-
-def item_reader(site: Site, kind: Type) -> Callable[[Frame, View, Index], Any]:
-    """A number is read at once. A record is a reference, read one field at a time."""
-    if isinstance(kind, types.Record):
-        return lambda frame, view, index: subview(frame, site, view, index)
-    if isinstance(kind, Vector):
-        return lambda frame, view, index: tuple(
-            memory.load(frame, site, field_view(view, name), index) for name in kind.fields
-        )
-    return lambda frame, view, index: memory.load(frame, site, view, index)
-
-
-def _copy_record(frame: Frame, site: Site, target: View, source: View) -> None:
-    if target.dtype.names:
-        for mine, theirs in zip(target.dtype.names, source.dtype.names or (), strict=True):
-            _copy_record(frame, site, field_view(target, mine), field_view(source, theirs))
-        return
-    for index in np.ndindex(target.shape):
-        memory.store(frame, site, target, index, memory.load(frame, site, source, index))
 
 
 def _writable(array: Type) -> None:
@@ -154,7 +71,7 @@ class Element:
                 for name, item in zip(kind.fields, value, strict=True):
                     memory.store(frame, site, field_view(view, name), index, item)
             else:
-                _copy_record(frame, site, subview(frame, site, view, index), value)
+                copy_record(frame, site, subview(frame, site, view, index), value)
 
         return store
 
@@ -168,23 +85,25 @@ class Whole:
     """Anything else that a subscript or an attribute gives. Only a view can be assigned to."""
 
     scope: Scope
-    node: ast.expr
+    node: Any
     expr: Expr
 
     def value(self) -> Expr:
         return self.expr
 
     def assigner(self, given: Type) -> Callable[[Frame, Any], None]:
-        owner = getattr(self.node, "value", None)
-        if not isinstance(self.expr.type, types.Array) or not isinstance(
-            self.scope.expression(owner).type,  # type: ignore[arg-type]
-            types.Array | types.Record,
-        ):
+        container = self.scope.expression(self.node.value).type
+        is_view = isinstance(self.expr.type, types.Array)
+        if not is_view or not isinstance(container, types.Array | types.Record):
             raise KernelRefused(
                 f"`{ast.unparse(self.node)}` cannot be assigned to. Only arrays and records can "
                 "be changed: for a small table of your own, use `cuda.local.array`."
             )
         _writable(self.expr.type)
+        if isinstance(given, types.Array) and isinstance(container, types.Record):
+            site, field = site_of(self.scope, self.node, self.node), self.expr.run
+            converter(given, self.expr.type.copy(layout="A"))
+            return lambda frame, value: copy_record(frame, site, field(frame), value)
         if isinstance(given, types.Array):
             raise KernelRefused(
                 "Assigning an array to a slice may need a temporary copy, which a kernel cannot "

@@ -11,12 +11,12 @@ from numba.core import types
 
 from ..errors import KernelRefused
 from .casts import converter
-from .indexing import item_reader, size_of, unravel
 from .kinds import Iterable, Type, common_member, dtype_of, plain, tuple_of
 from .machine import Frame
 from .memory import Site
 from .scope import Scope
 from .values import View, ndarray, where
+from .views import item_reader, size_of, unravel
 
 
 @dataclass(frozen=True)

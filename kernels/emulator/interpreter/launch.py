@@ -21,8 +21,6 @@ _BATCH_THREADS = 16_384
 _BATCH_BYTES = 16 * 2**20
 _MOST_LOCAL_BYTES = 512 * 1024
 _DYNAMIC_ALIGNMENT = 16
-# A launch is refused early if, at the pace of its last batch, it would pass the limit this often.
-_HOPELESS = 4
 
 
 @dataclass(frozen=True)
@@ -150,11 +148,14 @@ def run(
 def _run_batches(machine: Machine, program: Program, values: list[Any]) -> None:
     launch = machine.launch
     most = _blocks_per_batch(launch, program)
+    costs = []
     for first in range(0, launch.blocks, most):
         batch, before = Batch(launch, first, min(most, launch.blocks - first)), machine.steps
         machine.start(batch)
         machine.tell("begin_batch", batch)
         program.compiled.run(Frame(machine, batch.lanes, []), values)
         machine.tell("end_batch", batch)
-        remaining = (launch.blocks - first - batch.blocks) // most
-        machine.check_budget(program.location, (machine.steps - before) * remaining // _HOPELESS)
+        # Refuse early a launch that would pass the limit even at the pace of its quickest batch.
+        costs.append(machine.steps - before)
+        remaining = (launch.blocks - first - batch.blocks) // most if len(costs) > 1 else 0
+        machine.check_budget(program.location, min(costs) * remaining)

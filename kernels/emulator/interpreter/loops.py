@@ -37,6 +37,7 @@ class _Loop:
 
     next_pass: Join
     breaks: Join
+    otherwise: Step
 
     def __init__(self, scope: Scope, node: ast.For | ast.While) -> None:
         self.scope, self.node, self.location = scope, node, scope.locate(node)

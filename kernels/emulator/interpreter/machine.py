@@ -13,6 +13,7 @@ from ..events import Allocation, Batch, Launch, Location, Observer, unflatten
 from .values import combine, take
 
 LANES_PER_STEP = 512
+CHECKED_STEPS = 10  # for an access or a barrier, which observers spend time on
 _SPACES = ("global", "shared", "local", "constant")
 
 
@@ -57,6 +58,11 @@ class Machine:
     def tell(self, event: str, *details: Any) -> None:
         for observer in self.observers:
             getattr(observer, event)(*details)
+
+    def meet(self, event: str, details: Any, frame: "Frame") -> None:
+        """Announce a barrier or a warp operation."""
+        self.steps += CHECKED_STEPS * frame.weight
+        self.tell(event, details)
 
     def start(self, batch: Batch) -> None:
         self.batch = batch
@@ -145,6 +151,7 @@ class Frame:
 
     def narrow(self, positions: np.ndarray, slots: Iterable[int] | None = None) -> "Frame":
         """Some of these threads, with the variables in `slots`, or with all."""
+        self.machine.steps += self.weight
         old = self.values
         values: list[Any] = [None] * len(old)
         for slot in range(len(old)) if slots is None else slots:

@@ -3,9 +3,11 @@
 import cmath
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numba import cuda
 from numba.core import types
 from numba.core.types import float16, float32, float64, int32, int64, uint64
 from numba.np.numpy_support import ufunc_find_matching_loop
@@ -16,7 +18,7 @@ from .constants import constant
 from .functions import call_library
 from .kinds import SCALARS, dtype_of, plain, tuple_of
 from .operators import counted, integer_power
-from .registry import Call, implements, in_cuda
+from .registry import Call, implements
 from .scope import Expr, apply, cast
 from .values import where
 
@@ -124,8 +126,8 @@ def _define_math() -> None:
     for name in ("isnan", "isinf", "isfinite"):
         tests = [types.boolean(kind) for kind in (int64, uint64, *_FLOATS)]
         _define(getattr(math, name), tests, getattr(np, name))
-    _define(*in_cuda("fma"), _same_floats(3), fused_multiply_add, flops=2)
-    _define(*in_cuda("cbrt"), _same_floats(1), rounded_once(np.cbrt))
+    _define(cuda.fma, _same_floats(3), fused_multiply_add, flops=2)
+    _define(cuda.cbrt, _same_floats(1), rounded_once(np.cbrt))
 
 
 def _define_cmath() -> None:
@@ -201,6 +203,11 @@ def libdevice(call: Call, *given: Expr) -> Expr:
     if name in _REINTERPRETATIONS:
         kind, (value,) = call.match([_REINTERPRETATIONS[name]], *given)
         return apply(kind, lambda bits: bits.view(dtype_of(kind)), value)
+    if name.removesuffix("f") == "sincos":
+        kind = float32 if name.endswith("f") else float64
+        pair, (angle,) = call.match([tuple_of([kind, kind])(kind)], *given)
+        sine, cosine = rounded_once(np.sin), rounded_once(np.cos)
+        return apply(pair, lambda x: (sine(x), cosine(x)), angle)
     functions = {
         **{key: rounded_once(f) for key, f in _LIBDEVICE.items()},
         "fma": fused_multiply_add,
@@ -235,6 +242,7 @@ _HALF_TESTS: dict[str, Function] = {
 }
 
 
+@cache
 def define_half_functions(fp16: Any) -> None:
     """Register `cuda.fp16`, which numba-cuda imports only on request."""
     for name, (count, function) in _HALF.items():

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..events import Access, BadIndex, Location, Operation, per_lane
-from .machine import Buffer, Frame
+from .machine import CHECKED_STEPS, Buffer, Frame
 from .values import Choice, View, combine, ndarray, take, where
 
-ACCESS_STEPS = 10
 WIDEST_VECTOR = 16
 _largest = np.maximum.reduce
 
@@ -161,7 +160,7 @@ def perform(frame: Frame, access: Access) -> tuple[Buffer, Any]:
     for listener in machine.on_access[allocation.space]:
         listener(access)
     if allocation.space != "local":
-        machine.steps += ACCESS_STEPS * frame.weight
+        machine.steps += CHECKED_STEPS * frame.weight
     buffer, offset = machine.buffers[allocation], access.offset
     if buffer.starts is None:
         return buffer, offset

@@ -66,7 +66,7 @@ def _block(scope: Scope, node: Block) -> Step:
             frame = step(frame)
             if frame is None:
                 return None
-        return frame  # type: ignore[no-any-return]
+        return frame
 
     return run
 

@@ -116,12 +116,10 @@ def test_globals_are_frozen_at_the_first_launch_but_a_refusal_is_not():
 
 
 def test_kernels_from_a_notebook_cell_and_from_the_command_line():
-    cell = (
-        "@cuda.jit\ndef k(out):\n    out[cuda.grid(1)] = 7\nk[1, 2](out := np.zeros(2))\nprint(out)"
-    )
+    cell = "@cuda.jit\ndef k(a):\n    a[cuda.grid(1)] = 7\nk[1, 2](out := np.zeros(2))\nprint(out)"
     program = (
-        "import numpy as np\nfrom kernels.emulator import cuda\nfrom IPython import InteractiveShell\n"
-        f"InteractiveShell(user_ns=dict(np=np, cuda=cuda)).run_cell({cell!r}, store_history=False)\n{cell}"
+        "import IPython, numpy as np\nfrom kernels.emulator import cuda\n"
+        f"IPython.InteractiveShell(user_ns=dict(np=np, cuda=cuda)).run_cell({cell!r})\n{cell}"
     )
     pytest.importorskip("IPython")
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

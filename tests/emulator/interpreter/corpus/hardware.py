@@ -23,6 +23,15 @@ def three_dimensions(given, ints, reals):
     row[9], row[10] = cuda.laneid, cuda.shfl_xor_sync(ALL, x + 10 * y + 100 * z, 13)
 
 
+@case(grid=(2, 3), block=(5, 7))
+@cuda.jit
+def two_dimensions(given, ints, reals):
+    column, row = cuda.grid(2)
+    for t in range(row, len(ints), cuda.gridsize(2)[1]):
+        if column < given.grid.shape[1]:
+            ints[t, column] = given.grid[t, column] * cuda.laneid + cuda.blockIdx.y
+
+
 @cuda.jit(device=True)
 def _from_neighbour(value):
     mailbox = cuda.shared.array(64, int64)
@@ -174,3 +183,4 @@ def libraries(given, ints, reals):
     ints[t, 2] = libdevice.float_as_int(given.f32[t])
     reals[t, 0], reals[t, 1] = libdevice.rsqrtf(given.f32[t]), libdevice.erf(given.f64[t])
     reals[t, 2] = libdevice.round(given.small[t] / 2)
+    reals[t, 3], reals[t, 4] = libdevice.sincosf(given.f32[t])

@@ -254,6 +254,8 @@ def records(given, ints, reals):
     mine = cuda.local.array(2, given.particles.dtype)
     mine[1] = particle
     particle.id = 0
+    mine[0].at = particle.at
+    reals[t, 2] = mine[0].at[2]
     ints[t, 2] = mine[1].id
 
 

@@ -12,9 +12,9 @@ INTEGERS = {
     "division": "i32 // small; i32 % small; i64 // 7; i64 % -7; u32 // small; u32 % uint32(10);"
     "u64 // uint64(3); u64 % u32; i8 // i8; divmod(i32, small)[0]; divmod(i32, small)[1];"
     "small ** 3; 2 ** (small & 7); small ** small; pow(i8, 2); i8 ** -1; int(i32 / 3)",
-    "shifts": "i32 << 3; i32 >> 3; u32 << 31; u32 >> (u8 & 31); u64 >> 63; i64 >> 63; 1 << (u8 & 63);"
-    "u8 << 8; i8 >> 1; i32 & u32; i32 | 5; u64 ^ u32; u8 & i8; (i8 > 0) & (u8 > 99);"
-    "(i8 > 0) ^ (u8 > 99); uint32(1) << uint32(u8 & 31)",
+    "shifts": "i32 << 3; i32 >> 3; u32 << 31; u32 >> (u8 & 31); u64 >> 63; i64 >> 63;"
+    "1 << (u8 & 63); u8 << 8; i8 >> 1; i32 & u32; i32 | 5; u64 ^ u32; u8 & i8;"
+    "(i8 > 0) & (u8 > 99); (i8 > 0) ^ (u8 > 99); uint32(1) << uint32(u8 & 31)",
     "comparisons": "i32 < u32; i64 < u64; u64 == i64; u64 > -1; f32 > i32; f32 == 0.1; f16 < f32;"
     "c64 == c64; c64 != c128; -3 < small <= 5; small in (1, 3, 5); small not in range(2, 9, 3);"
     "(small, i8) < (3, 0); (small, 1) == (2, 1); not small; small and i8; small or i8;"
@@ -23,9 +23,9 @@ INTEGERS = {
     "int32(f64); np.int16(f32 * 9); uint32(abs(f32)); int(f16); round(f32); round(small / 2);"
     "int(u8); boolean(small); float32(f32).view(np.int32); float64(f64).view(np.int64)",
     "casts_out_of_range": "int32(f32 * 1e9); uint32(f32); uint32(f64 * 1e9); int64(f64 * 1e18);"
-    "uint64(f64); uint8(f32 * float32(30)); int8(f32 * float32(30)); int16(f64 * 9e3);"
+    "uint64(f64); uint16(f32); int8(f32 * float32(30)); int16(f64 * 9e3);"
     "uint16(f64 * 9e3); int32(math.sqrt(f32)); int64(math.sqrt(f32)); int32(math.sqrt(f64));"
-    "uint32(math.sqrt(f64)); uint64(math.sqrt(f64)); int8(f64 * 1e9); uint8(f64 * 1e9)",
+    "uint32(math.sqrt(f64)); uint64(math.sqrt(f64)); int8(f64 * 1e9); int32(f16)",
     "bits": "cuda.popc(u32); cuda.popc(i64); cuda.popc(u8); cuda.popc(i32); cuda.clz(u32);"
     "cuda.clz(int32(small)); cuda.clz(u64); cuda.clz(u8); cuda.ffs(i32); cuda.ffs(u64);"
     "cuda.ffs(small); cuda.brev(u32); cuda.brev(u64); cuda.brev(i32); cuda.popc(i8);"
