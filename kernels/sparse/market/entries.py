@@ -12,9 +12,10 @@ from .header import Header
 from .spelling import Spelling
 from .text import BLOCK_LENGTH, Refusal, Text, fields, quoted
 
-_DIGITS_TO_ONES = bytes.maketrans(b"0123456789E\t", b"1111111111e ")
-_REAL = r"-?(?:1+(?:\.1*)?|\.1+)(?:e[+-]?1{1,3})?"
-_CLEAN_VALUE = {"integer": "-?1{1,18}", "unsigned-integer": "1{1,18}"}
+_DIGITS_TO_ONES = bytes.maketrans(b"0123456789EDd\t", b"1111111111eee ")
+_RESPELL = bytes.maketrans(b",Dd", b".ee")
+_REAL = r"[+-]?(?:1+(?:\.1*|,1+)?|\.1+)(?:e[+-]?1{1,3})?"
+_INTEGER = {"integer": "-?1{1,18}", "unsigned-integer": "1{1,18}"}
 _INTEGER_RANGE = {"integer": range(-(2**63), 2**63), "unsigned-integer": range(2**64)}
 _DTYPES = {"integer": np.int64, "unsigned-integer": np.uint64, "complex": np.complex128}
 
@@ -65,26 +66,26 @@ def _blocks(text: Text, header: Header, spelling: Spelling) -> Iterator[Entries]
         if not (block := text.next_lines(BLOCK_LENGTH)):
             return
         lines = range(first, text.line + 1)
-        entries = _read_if_clean(block, lines, header, spelling)
-        if entries := entries or _clean_and_read(block, lines, header, spelling):
+        entries = _read_in_bulk(block, lines, header, spelling)
+        if entries := entries or _read_line_by_line(block, lines, header, spelling):
             yield entries
 
 
-def _read_if_clean(block: str, lines: range, header: Header, spelling: Spelling) -> Entries | None:
+def _read_in_bulk(block: str, lines: range, header: Header, spelling: Spelling) -> Entries | None:
     """The fast way, which leaves anything unusual, and every refusal, to the slow one."""
     data = block.encode()
     shapes = _shapes(data)
-    value = _CLEAN_VALUE.get(header.field, _REAL)
+    value = _INTEGER.get(header.field, _REAL)
     numbers = ["1{1,10}"] * header.indices_per_entry + [value] * header.values_per_entry
     if not re.fullmatch(f"(?: *{' +'.join(numbers)} *\n)*+", shapes):
         return None
     try:
-        entries = _convert(data, lines, header)
+        entries = _convert(data.translate(_RESPELL, b"+"), lines, header)
     except (ValueError, OverflowError):
         return None
     if not np.isfinite(entries.values).all():
         return None
-    spelling.note_points(block, lines[0], shapes)
+    spelling.note_marks(block, lines[0], shapes)
     return entries
 
 
@@ -94,7 +95,9 @@ def _shapes(data: bytes) -> str:
     return b"\n".join([*distinct, b""]).decode()
 
 
-def _clean_and_read(block: str, lines: range, header: Header, spelling: Spelling) -> Entries | None:
+def _read_line_by_line(
+    block: str, lines: range, header: Header, spelling: Spelling
+) -> Entries | None:
     cleaned, kept = [], []
     wanted = header.numbers_per_entry
     # In an array file, "1,5" on its own is a number with a decimal comma.
@@ -138,7 +141,8 @@ def _convert(data: bytes, lines: Any, header: Header) -> Entries:
     """Hands SciPy one block as a small file of its own, with symmetry left for later."""
     sizes = (*header.shape, len(lines)) if header.indices_per_entry else (len(lines), 1)
     banner = f"%%MatrixMarket matrix {header.layout} {header.field} general"
-    matrix = mmread(io.BytesIO(f"{banner}\n{' '.join(map(str, sizes))}\n".encode() + data))
+    start = f"{banner}\n{' '.join(map(str, sizes))}\n".encode()
+    matrix = mmread(io.BytesIO(start + data), spmatrix=False)
     if header.indices_per_entry:
         return Entries(matrix.row, matrix.col, matrix.data, [lines])
     return Entries(np.empty(0, np.int32), np.empty(0, np.int32), matrix.ravel(), [lines])

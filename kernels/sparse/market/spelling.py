@@ -21,8 +21,6 @@ _GROUPED = re.compile(
 )
 # 1,234 and 1.234 each mean a thousand times more in some countries than in others.
 _EITHER_WAY = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_POINT_EITHER_WAY = re.compile(r"(?<!\S)-?[1-9][0-9]{0,2}\.[0-9]{3}(?!\S)")
-_POINT_FOR_SURE = re.compile(r"(?<!\S)(?!-?[1-9][0-9]{0,2}\.[0-9]{3}(?!\S))[-0-9]*\.")
 _MOST_DIGITS = 20
 
 
@@ -52,13 +50,19 @@ class Spelling:
             raise Refusal(line, f"{what} is too large for 64 bits: {quoted(word)}")
         return int(number)
 
-    def note_points(self, block: str, first_line: int, shapes: str) -> None:
-        """Notes the decimal points of a block that is passed on unread. See `_shapes`."""
-        if "." not in self._decimal_marks and "." in shapes and _POINT_FOR_SURE.search(block):
-            self._decimal_marks.add(".")
-        if "." not in self._doubts and _POINT_EITHER_WAY.search(shapes):
-            if found := _POINT_EITHER_WAY.search(block):
-                self._doubts["."] = first_line + block.count("\n", 0, found.start()), found[0]
+    def note_marks(self, block: str, first_line: int, shapes: str) -> None:
+        """Notes the decimal marks of a block whose numbers are not read one by one.
+
+        `shapes` is its distinct lines with every digit a 1, and is far quicker to search.
+        """
+        for mark in (mark for mark in ".," if mark in shapes):
+            doubtful = rf"[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}(?!\S)"
+            certain = rf"(?!{doubtful})[-+0-9]*[{mark}]"
+            if mark not in self._decimal_marks and _find_word(certain, block):
+                self._decimal_marks.add(mark)
+            if mark not in self._doubts and _find_word(doubtful, shapes):
+                if found := _find_word(doubtful, block):
+                    self._doubts[mark] = first_line + block.count("\n", 0, found.start()), found[0]
 
     def settle_doubts(self) -> None:
         """1,234 stands only among decimal commas, and 1.234 only where there are none."""
@@ -96,6 +100,10 @@ class Spelling:
         if not _PLAIN.fullmatch(text):
             raise Refusal(line, f"{quoted(word)} is not a number")
         return text.removeprefix("+")
+
+
+def _find_word(pattern: str, text: str) -> re.Match[str] | None:
+    return re.search(rf"(?<!\S){pattern}", text)
 
 
 def _ambiguous(line: int, word: str) -> Refusal:

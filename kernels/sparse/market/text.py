@@ -34,7 +34,7 @@ class Text:
         self.line = 0
 
     def next_lines(self, length: int = 0) -> str:
-        """Whole lines, each with its newline: one, or about `length` characters. Empty at the end."""
+        """One line, or about `length` characters of whole lines. Empty at the file's end."""
         block = self._stream.read(length)
         rest = self._stream.readline(MAX_LINE_LENGTH + 1)
         if len(rest) > MAX_LINE_LENGTH:

@@ -170,7 +170,9 @@ def test_values(words, values, tmp_path):
 
 @pytest.mark.parametrize("field, value", [("integer", -(2**63)), ("unsigned-integer", 2**64 - 1)])
 def test_integers_are_exact(field, value, tmp_path):
-    text = f"%%MatrixMarket matrix coordinate {field} general\n1 2 2\n1 1 {value}\n1 2 {2**53 + 1}.0"
+    text = (
+        f"%%MatrixMarket matrix coordinate {field} general\n1 2 2\n1 1 {value}\n1 2 {2**53 + 1}.0"
+    )
     assert read_text(tmp_path, text).data.tolist() == [value, 2**53 + 1]
 
 
