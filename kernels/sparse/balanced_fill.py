@@ -11,7 +11,7 @@ from .balanced_plan import THREADS, WARPS
 
 # The four things that a step can move on, each with its own running position.
 A, B, C, ROW = range(4)
-BATCH = 4  # words whose loads a thread has in flight at once
+BATCH = 8  # words whose loads a thread has in flight at once
 
 
 @cuda.jit(device=True, forceinline=True)

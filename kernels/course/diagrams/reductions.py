@@ -1,6 +1,6 @@
 """Diagrams for chapter 8. Each works out its numbers from the values that it is given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ def blank_axes(columns: float, top: float, bottom: float, height: float, margin:
 
 
 def draw_row(
-    axes: Axes, y: float, caption: str, items: Sequence[Any], colours: Sequence[str | None]
+    axes: Axes, y: float, caption: str, items: Iterable[Any], colours: Sequence[str | None]
 ) -> None:
     """A captioned row of cells. A cell whose colour is None is drawn faint."""
     axes.text(-0.7, y, caption, ha="right", va="center", fontsize=10)

@@ -1,13 +1,14 @@
 """Exercises for chapter 9: searching, splitting a merge, and placing by bits."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from ..grading import Case, Exercise, blank
 
 
-def _launch(threads: int) -> dict[str, int]:
+def _launch(threads: int) -> dict[str, Any]:
     return {"grid": -(-threads // 32), "block": 32}
 
 

@@ -1,6 +1,7 @@
 """Exercises for chapter 8: reductions, ballots and scans."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,19 +11,19 @@ from ..grading import Case, Exercise, blank
 BLOCK = 64
 
 
-def _block_cases(rng: np.random.Generator, budget: dict[str, int]) -> Iterator[Case]:
+def _block_cases(rng: np.random.Generator) -> Iterator[Case]:
     for n in (1, 37, 64, 201):
         values = rng.integers(-99, 100, n, np.int32)
         sums = np.add.reduceat(values, np.arange(0, n, BLOCK)).astype(np.int32)
         args = {"values": values, "sums": blank(sums.size, np.int32)}
-        yield Case(f"n = {n}", args, {"sums": sums}, grid=sums.size, block=BLOCK, budget=budget)
+        yield Case(f"n = {n}", args, {"sums": sums}, grid=sums.size, block=BLOCK)
 
 
 def _idle_lane_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for case in _block_cases(rng, {}):
-        # Halving keeps the second warp out of every round.
-        case.budget.update(shared_requests=21 * case.args["sums"].size, global_atomics=0)
-        yield case
+    for case in _block_cases(rng):
+        # Two warps fill the array, one warp makes 3 requests in each of 6 rounds, and one reads.
+        budget = {"shared_requests": 21 * case.args["sums"].size, "global_atomics": 0}
+        yield replace(case, budget=budget)
 
 
 def _row_max_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -117,7 +118,7 @@ EXERCISES = [
                     sums[cuda.blockIdx.x] = partial[0]
         """,
         solution=_TREE.format(name="mend_tree"),
-        cases=lambda rng: _block_cases(rng, {}),
+        cases=_block_cases,
     ),
     Exercise(
         name="compact_tree",
