@@ -60,7 +60,7 @@ def _relative_error(exact: Any, result: Any) -> float:
 
 def matmul_rows() -> Iterator[Row]:
     methods = {name: partial(matmul.multiply, method=name) for name in matmul.METHODS}
-    contenders: dict[str, Callable[..., Any]] = {"cuBLAS": cublas.multiply, **methods}
+    contenders: dict[str, Callable[..., Any]] = {"cuBLAS": cublas.multiply_cublas, **methods}
     if compute_capability() < (7, 5):
         del contenders["tensor_cores"]
     seconds_per_cube = dict.fromkeys(contenders, 0.0)
