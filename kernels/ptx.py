@@ -314,13 +314,14 @@ def _mma_twin(a: Sequence[Lanes], b: Sequence[Lanes], c: Sequence[Lanes]) -> tup
 # Hopper's larger instruction: four warps multiply 64x16 from registers by 16x128 in shared memory.
 
 WGMMA_OUTPUTS = 64  # for each thread
+WGMMA_PRODUCTS = 6  # are issued together and waited for once
 # How far apart B's 8x8 squares lie, in units of 16 bytes: 128 bytes along k, 256 across columns.
 _SQUARE_SPACING = 8 << 16 | 16 << 32
 
 
 @intrinsic
 def wgmma(_: Any, out: Any, fragments: Any, shared: Any, starts: Any) -> Typed:
-    """out[:64] = the sum of fragments[i] @ (the tile at shared[starts[i]]). Needs sm_90a.
+    """out[:64] = the sum of six fragments[i] @ (the tile at shared[starts[i]]). Needs sm_90a.
 
     Each of the four warps brings 16 rows of A. A tile is 1,024 words: for each 8 columns of B, the
     8x8 square of the first 8 k and then that of the last 8, each stored column after column.
@@ -346,13 +347,13 @@ def wgmma(_: Any, out: Any, fragments: Any, shared: Any, starts: Any) -> Typed:
             builder.store(value, _pointer(context, builder, (out, types.int64), (args[0], I64(i))))
         return context.get_dummy_value()
 
-    count = len(fragments)
+    count = WGMMA_PRODUCTS
     return types.none(
         out, types.UniTuple(FLOAT4, count), shared, types.UniTuple(types.int64, count)
     ), emit
 
 
-@twin(wgmma, warp=True, flops=6 * 2 * 16 * 128 * 16 // 32)
+@twin(wgmma, warp=True, flops=WGMMA_PRODUCTS * 2 * 16 * 128 * 16 // 32)
 def _wgmma(out: Memory, fragments: Sequence[Any], shared: Memory, starts: Sequence[Lanes]) -> None:
     sums = np.float32(0)
     for fragment, start in zip(fragments, starts, strict=True):

@@ -1,12 +1,12 @@
 """Scales, splits and reorders both inputs into the fragments that tensor cores read.
 
-A *strip* is 16 rows of A or 16 columns of B, and a *tile* is 16 values of k in a strip. `packed`
-has one row for each strip, A's first. In it each tile is 128 high words and then 128 low words.
+A *line* is a row of A or a column of B, a *strip* is 16 lines, and a *tile* is 16 values of k in a
+strip. `packed` has one row for each strip, A's first. A tile is 128 high words, then 128 low words.
 """
 
 import math
 
-from numba import float32, int32, uint32
+from numba import float32, int32, uint64
 
 from ..device import cuda
 from ..hints import Array
@@ -18,37 +18,40 @@ LOW = 128  # where a tile's low words begin
 TILE_WORDS = 2 * LOW
 STEP_WORDS = 2 * TILE_WORDS  # the products take two tiles at a time
 
-TOP_EXPONENT = 15  # each line is scaled to just under 2**15; float16 ends at 65,504
+WARPS = 16
+THREADS = 32 * WARPS
+SHARERS = THREADS // TILE  # threads that search one line together
+
+TOP_EXPONENT = 15  # each line is scaled to under 2**15; float16 ends at 65,504
 NO_EXPONENT = -149  # lower than that of any float32
 
-
-@cuda.jit(device=True, forceinline=True)
-def entry(lines: Array, line: int, k: int) -> float:
-    inside = line < lines.shape[0] and k < lines.shape[1]
-    return lines[uint32(line), uint32(k)] if inside else float32(0)
+A_FRAGMENTS, B_FRAGMENTS, B_SQUARES = range(3)  # orders of the 128 words
 
 
 @cuda.jit(device=True, forceinline=True)
-def lane_entries(lines: Array, line: int, k: int) -> Four:
-    """The four entries of one line of a tile that belong to one lane."""
-    return (
-        entry(lines, line, k),
-        entry(lines, line, k + 1),
-        entry(lines, line, k + 8),
-        entry(lines, line, k + 9),
-    )
+def entry(line: Array, k: int) -> float:
+    return line[uint64(k)] if k < line.size else float32(0)
 
 
 @cuda.jit(device=True, forceinline=True)
-def largest(so_far: float, x: Four) -> float:
-    return max(so_far, abs(x[0]), abs(x[1]), abs(x[2]), abs(x[3]))
+def four_entries(line: Array, k: int, near: int, far: int) -> Four:
+    """line[k], line[k + near], line[k + far] and line[k + far + near]; zero beyond its end."""
+    k0, k1, k2, k3 = k, k + near, k + far, k + far + near
+    if k3 < line.size:  # nearly always, and then one guard serves all four
+        return line[uint64(k0)], line[uint64(k1)], line[uint64(k2)], line[uint64(k3)]
+    return entry(line, k0), entry(line, k1), entry(line, k2), float32(0)
 
 
 @cuda.jit(device=True, forceinline=True)
-def scale_and_split(x: Four, root: float) -> Four:
-    high, low = split_halves(x[0] * root * root, x[1] * root * root)
-    far_high, far_low = split_halves(x[2] * root * root, x[3] * root * root)
-    return high, far_high, low, far_low
+def largest_of(line: Array, first: int) -> float:
+    """The largest magnitude in line[first::SHARERS], with eight loads under way at once."""
+    largest = float32(0)
+    for k in range(first, line.size, 8 * SHARERS):
+        x = four_entries(line, k, SHARERS, 2 * SHARERS)
+        y = four_entries(line, k + 4 * SHARERS, SHARERS, 2 * SHARERS)
+        largest = max(largest, abs(x[0]), abs(x[1]), abs(x[2]), abs(x[3]))
+        largest = max(largest, abs(y[0]), abs(y[1]), abs(y[2]), abs(y[3]))
+    return largest
 
 
 @cuda.jit(device=True, forceinline=True)
@@ -61,58 +64,64 @@ def scale_root(exponent: int) -> float:
 
 
 @cuda.jit(device=True, forceinline=True)
-def pack_strip(lines: Array, first: int, words: Array, undo: Array, order: int) -> None:
+def scale_and_split(x: Four, root: float) -> Four:
+    """A lane's two high and two low words for one line of a tile."""
+    high, low = split_halves(x[0] * root * root, x[1] * root * root)
+    far_high, far_low = split_halves(x[2] * root * root, x[3] * root * root)
+    return high, far_high, low, far_low
+
+
+@cuda.jit(device=True, forceinline=True)
+def store_part(words: Array, at: int, upper: tuple, lower: tuple, order: int) -> None:
+    lane = cuda.threadIdx.x & 31
+    if order == A_FRAGMENTS:
+        store4(words, at + 4 * lane, (upper[0], lower[0], upper[1], lower[1]))
+    elif order == B_FRAGMENTS:
+        store4(words, at + 4 * lane, (upper[0], upper[1], lower[0], lower[1]))
+    else:  # wgmma reads each 8x8 square from 32 consecutive words
+        to = at + lane
+        words[uint64(to)], words[uint64(to + 32)] = upper
+        words[uint64(to + 64)], words[uint64(to + 96)] = lower
+
+
+@cuda.jit(device=True, forceinline=True)
+def pack_strip(lines: Array, strip: int, words: Array, undo: Array, order: int) -> None:
     exponents = cuda.shared.array(TILE, int32)
     thread = cuda.threadIdx.x
-    warp, lane, warps = thread >> 5, thread & 31, cuda.blockDim.x >> 5
-    line, k = lane >> 2, 2 * (lane & 3)
-    tiles = words.size // TILE_WORDS
+    top, last = strip * TILE, lines.shape[0] - 1  # a strip that hangs over repeats the last line
     if thread < TILE:
         exponents[thread] = NO_EXPONENT
     cuda.syncthreads()  # the exponents have their starting value
 
-    upper = lower = float32(0)
-    for tile in range(warp, tiles, warps):
-        upper = largest(upper, lane_entries(lines, first + line, tile * TILE + k))
-        lower = largest(lower, lane_entries(lines, first + line + 8, tile * TILE + k))
-    if upper > 0:
-        cuda.atomic.max(exponents, line, math.frexp(upper)[1])
-    if lower > 0:
-        cuda.atomic.max(exponents, line + 8, math.frexp(lower)[1])
-    cuda.syncthreads()  # every warp's share of the strip is counted
+    # Neighbouring threads read neighbouring entries: along a row of A, across the columns of B.
+    if order == A_FRAGMENTS:
+        line, first = thread // SHARERS, thread % SHARERS
+    else:
+        line, first = thread % TILE, thread // TILE
+    largest = largest_of(lines[min(top + line, last)], first)
+    if largest != 0:
+        cuda.atomic.max(exponents, line, math.frexp(largest)[1])
+    cuda.syncthreads()  # every thread's share has been counted
 
     if thread < TILE:
         undo[thread] = float32(1) / scale_root(exponents[thread])
+    warp, line, pair = thread >> 5, (thread & 31) >> 2, 2 * (thread & 3)
+    upper, lower = lines[min(top + line, last)], lines[min(top + line + 8, last)]
     upper_root, lower_root = scale_root(exponents[line]), scale_root(exponents[line + 8])
     # Backwards, because the tiles read last are still in the cache.
-    for tile in range(tiles - 1 - warp, -1, -warps):
-        x = scale_and_split(lane_entries(lines, first + line, tile * TILE + k), upper_root)
-        y = scale_and_split(lane_entries(lines, first + line + 8, tile * TILE + k), lower_root)
-        store_fragment(words, tile * TILE_WORDS, lane, x[0], x[1], y[0], y[1], order)
-        store_fragment(words, tile * TILE_WORDS + LOW, lane, x[2], x[3], y[2], y[3], order)
+    for tile in range(words.size // TILE_WORDS - 1 - warp, -1, -WARPS):
+        k = tile * TILE + pair
+        x, y = four_entries(upper, k, 1, 8), four_entries(lower, k, 1, 8)
+        x, y = scale_and_split(x, upper_root), scale_and_split(y, lower_root)
+        store_part(words, tile * TILE_WORDS, x[:2], y[:2], order)
+        store_part(words, tile * TILE_WORDS + LOW, x[2:], y[2:], order)
 
 
-A_FRAGMENTS, B_FRAGMENTS, B_SQUARES = range(3)
-
-
-@cuda.jit(device=True, forceinline=True)
-def store_fragment(
-    words: Array, at: int, lane: int, x0: float, x1: float, y0: float, y1: float, order: int
-) -> None:
-    if order == A_FRAGMENTS:
-        store4(words, at + 4 * lane, (x0, y0, x1, y1))
-    elif order == B_FRAGMENTS:
-        store4(words, at + 4 * lane, (x0, x1, y0, y1))
-    else:
-        to = uint32(at + lane)
-        words[to], words[to + 32], words[to + 64], words[to + 96] = x0, x1, y0, y1
-
-
-@cuda.jit(max_registers=64)
+@cuda.jit
 def pack(a: Array, b: Array, packed: Array, undo: Array, b_order: int) -> None:
-    """One block packs one strip, and notes the power of two that scaled each of its lines."""
+    """One block packs one strip. Multiplying twice by a line's `undo` takes its scale out again."""
     strip, a_strips = cuda.blockIdx.x, (a.shape[0] + TILE - 1) // TILE
     if strip < a_strips:
-        pack_strip(a, strip * TILE, packed[strip], undo[strip], A_FRAGMENTS)
+        pack_strip(a, strip, packed[strip], undo[strip], A_FRAGMENTS)
     else:
-        pack_strip(b.T, (strip - a_strips) * TILE, packed[strip], undo[strip], b_order)
+        pack_strip(b.T, strip - a_strips, packed[strip], undo[strip], b_order)

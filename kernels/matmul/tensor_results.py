@@ -11,13 +11,13 @@ BAND = 8  # block rows. Blocks that run together then share strips, and find the
 
 
 @cuda.jit(device=True, forceinline=True)
-def block_position(c: Array, height: int, width: int) -> tuple[int, int]:
+def block_position(c: Array, strips: int) -> tuple[int, int]:
     """This block's top and left. Blocks go down a column of a band, then on to the next column."""
-    block_rows = (c.shape[0] + height * TILE - 1) // (height * TILE)
-    block_cols = (c.shape[1] + width * TILE - 1) // (width * TILE)
+    block_rows = (c.shape[0] + strips * TILE - 1) // (strips * TILE)
+    block_cols = (c.shape[1] + strips * TILE - 1) // (strips * TILE)
     band, within = divmod(uint32(cuda.blockIdx.x), uint32(BAND * block_cols))
     col, row = divmod(within, uint32(min(BAND, block_rows - band * BAND)))
-    return int32((band * BAND + row) * height), int32(col * width)
+    return int32((band * BAND + row) * strips), int32(col * strips)
 
 
 @cuda.jit(device=True, forceinline=True)

@@ -1,6 +1,5 @@
 """Tensor cores driven by single warps, which read packed fragments straight into registers."""
 
-from functools import cache
 from typing import Any
 
 from numba import float32
@@ -13,6 +12,8 @@ from .tensor_pack import LOW, STEP_WORDS, TILE, TILE_WORDS
 from .tensor_results import block_position, store_strip, unscale
 
 WARPS = 4  # two down and two across
+STRIPS = 4  # of A and of B: a block computes 64 x 64, and a warp 32 x 32
+
 Step = tuple[Four, Four, Four, Four]
 
 
@@ -33,10 +34,8 @@ def load_step(words: Array, at: int) -> Step:
     )
 
 
-@cache
-def warp_kernel(rows: int, cols: int, short: bool) -> Any:
-    """The kernel in which a warp computes `rows` strips of A by `cols` strips of B."""
-    mma, sums = two_short_mmas if short else mma_16x8x16, 8 * cols
+def warp_kernel(mma: Any) -> Any:
+    """The kernel, built round one way of doing a 16x8x16 product."""
 
     @cuda.jit(device=True, forceinline=True)
     def add_products(total: Array, a: Step, b: Step, w: int) -> None:
@@ -49,35 +48,37 @@ def warp_kernel(rows: int, cols: int, short: bool) -> Any:
         part = mma(a_high_next, (b_low_next[w], b_low_next[w + 1]), part)
         part = mma(a_high, (b_high[w], b_high[w + 1]), part)
         part = mma(a_high_next, (b_high_next[w], b_high_next[w + 1]), part)
-        total[0] += part[0]
-        total[1] += part[1]
-        total[2] += part[2]
-        total[3] += part[3]
+        for i in range(4):
+            total[i] += part[i]
 
     @cuda.jit
     def multiply_by_warps(packed: Array, undo: Array, c: Array) -> None:
-        total = cuda.local.array((rows, sums), float32)
-        for i in range(rows):
-            for j in range(sums):
+        """One warp computes two strips of A by two strips of B."""
+        total = cuda.local.array((2, 16), float32)
+        for i in range(2):
+            for j in range(16):
                 total[i, j] = 0
 
         warp, lane = cuda.threadIdx.x >> 5, cuda.threadIdx.x & 31
         a_strips, last = (c.shape[0] + TILE - 1) // TILE, packed.shape[0] - 1
-        top, left = block_position(c, 2 * rows, 2 * cols)
-        top, left = top + (warp >> 1) * rows, left + (warp & 1) * cols
+        top, left = block_position(c, STRIPS)
+        top, left = top + 2 * (warp >> 1), left + 2 * (warp & 1)
         for step in range(packed.shape[1] // STEP_WORDS):
             at = step * STEP_WORDS + 4 * lane
             # A warp beyond the edge repeats the last strip, and stores nothing.
-            for i in range(rows):
+            for i in range(2):
                 a = load_step(packed[min(top + i, a_strips - 1)], at)
-                for j in range(cols):
+                for j in range(2):
                     b = load_step(packed[min(a_strips + left + j, last)], at)
                     add_products(total[i, 8 * j :], a, b, 0)
                     add_products(total[i, 8 * j + 4 :], a, b, 2)
 
-        for i in range(rows):
+        for i in range(2):
             unscale(total[i], undo, min(top + i, a_strips - 1), a_strips + left)
-        for i in range(rows):
             store_strip(total[i], c, top + i, left)
 
     return multiply_by_warps
+
+
+multiply_by_long_mma = warp_kernel(mma_16x8x16)
+multiply_by_short_mma = warp_kernel(two_short_mmas)

@@ -2,9 +2,10 @@ import pytest
 from numba import float32, int64
 
 from kernels.matmul import tensor_first
-from kernels.matmul.tensor_cores import choose_plan, compiles_wgmma
+from kernels.matmul.tensor_cores import compiles_wgmma
 from kernels.matmul.tensor_pack import pack
 from kernels.matmul.tensor_warpgroups import multiply_by_warpgroups
+from kernels.matmul.tensor_warps import multiply_by_long_mma, multiply_by_short_mma
 from tests.assembly import CARDS, assemble
 
 MATRIX = float32[:, ::1]
@@ -30,11 +31,13 @@ def test_assembles_pack(cc):
     assert "st.global.v4" in assemble_in_registers(pack, (*(MATRIX,) * 4, int64), cc)
 
 
-@pytest.mark.parametrize("n", [64, 4096])
-@pytest.mark.parametrize(("cc", "instruction"), [((7, 5), "m16n8k8"), ((9, 0), "m16n8k16")])
-def test_assembles_multiply_by_warps(n, cc, instruction):
-    kernel = choose_plan(n, n, min(cc, (8, 0))).kernel
-    assert instruction in assemble_in_registers(kernel, (MATRIX,) * 3, cc)
+@pytest.mark.parametrize("cc", CARDS)
+def test_assembles_short_mma(cc):
+    assert "m16n8k8" in assemble_in_registers(multiply_by_short_mma, (MATRIX,) * 3, cc)
+
+
+def test_assembles_long_mma():
+    assert "m16n8k16" in assemble_in_registers(multiply_by_long_mma, (MATRIX,) * 3, (9, 0))
 
 
 def test_assembles_multiply_by_warpgroups():

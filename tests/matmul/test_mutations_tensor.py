@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 
 from kernels.arrays import Memory
-from kernels.matmul.tensor_cores import BY_WARPGROUPS, by_warps, multiply_tensor_cores
+from kernels.matmul.tensor_cores import SHORT_MMA, WGMMA, multiply_tensor_cores
 from tests.mutation import assert_mutations_caught
 
 PACK_LOGIC = {
     "pack: strip < a_strips": "chooses between A and B",
-    "pack_strip: upper > 0": "zero has no exponent",
-    "pack_strip: lower > 0": "zero has no exponent",
 }
 LOWER_STRIPS = {
     "multiply_by_warpgroups: top + WARPS < a_strips": "only saves work: store_strip has its guard"
@@ -18,8 +16,8 @@ LOWER_STRIPS = {
 @pytest.mark.parametrize(
     ("plan", "redundant"),
     [
-        (by_warps(1, 2, True), {}),
-        (BY_WARPGROUPS, LOWER_STRIPS),
+        (SHORT_MMA, {}),
+        (WGMMA, LOWER_STRIPS),
     ],
 )
 def test_mutations(plan, redundant):

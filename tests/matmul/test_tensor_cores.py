@@ -2,30 +2,21 @@ import numpy as np
 import pytest
 
 from kernels.arrays import Memory
-from kernels.device import ON_GPU, compute_capability
+from kernels.device import compute_capability
 from kernels.emulator import watch
 from kernels.matmul import multiply, tensor_cores, tensor_first
-from kernels.matmul.tensor_cores import BY_WARPGROUPS, by_warps, choose_plan
+from kernels.matmul.tensor_cores import LONG_MMA, SHORT_MMA, WGMMA, choose_plan, plans_for
 
 pytestmark = pytest.mark.skipif(compute_capability() < (7, 5), reason="needs tensor cores")
 
-PLANS = {
-    "small": by_warps(1, 2, False),
-    "large": by_warps(2, 4, False),
-    "small_m16n8k8": by_warps(1, 2, True),
-    "large_m16n8k8": by_warps(2, 4, True),
-    "warpgroups": BY_WARPGROUPS,
-}
+PLANS = {"m16n8k8": SHORT_MMA, "m16n8k16": LONG_MMA, "wgmma": WGMMA}
 
 
 @pytest.fixture(params=PLANS)
 def plan(request):
-    name, cc = request.param, compute_capability()
-    if name == "warpgroups" and ON_GPU and not (cc == (9, 0) and tensor_cores.compiles_wgmma()):
-        pytest.skip("needs sm_90a")
-    if cc < (8, 0) and "m16n8k8" not in name:
-        pytest.skip("needs sm_80")
-    return PLANS[name]
+    if PLANS[request.param] not in plans_for(compute_capability()):
+        pytest.skip("this card or this numba-cuda lacks the instruction")
+    return PLANS[request.param]
 
 
 def product(a, b, plan):
@@ -51,14 +42,14 @@ def error(c, a, b):
     return np.linalg.norm(c - exact) / np.linalg.norm(exact)
 
 
-@pytest.mark.parametrize("shape", [(1, 1, 1), (17, 131, 9), (263, 37, 139)])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (17, 293, 9), (199, 37, 139)])
 def test_every_plan_on_awkward_shapes(plan, shape):
     a, b = random_pair(*shape)
     assert_accurate(product(a, b, plan), a, b)
 
 
 def test_more_block_rows_than_one_band():
-    a, b = random_pair(32 * 9 + 1, 3, 67)
+    a, b = random_pair(64 * 9 + 1, 3, 67)
     assert_accurate(multiply(a, b, "tensor_cores"), a, b)
 
 
@@ -125,13 +116,13 @@ def test_each_idea_of_the_first_kernels_gains_accuracy():
 def test_each_card_gets_instructions_that_it_has(monkeypatch):
     monkeypatch.setattr(tensor_cores, "ON_GPU", True)
     monkeypatch.setattr(tensor_cores, "compiles_wgmma", lambda: True)
-    assert choose_plan(4096, 4096, (7, 5)) is PLANS["large_m16n8k8"]
-    assert choose_plan(64, 64, (7, 5)) is PLANS["small_m16n8k8"]
-    assert choose_plan(4096, 4096, (9, 0)) is BY_WARPGROUPS
+    assert choose_plan(4096, 4096, (7, 5)) is SHORT_MMA
+    assert choose_plan(64, 64, (9, 0)) is LONG_MMA
+    assert choose_plan(4096, 4096, (9, 0)) is WGMMA
     for cc in (8, 0), (8, 9), (10, 0), (12, 0):
-        assert choose_plan(4096, 4096, cc) is PLANS["large"]
+        assert choose_plan(4096, 4096, cc) is LONG_MMA
     monkeypatch.setattr(tensor_cores, "compiles_wgmma", lambda: False)
-    assert choose_plan(4096, 4096, (9, 0)) is PLANS["large"]
+    assert choose_plan(4096, 4096, (9, 0)) is LONG_MMA
 
 
 def test_an_older_card_gets_a_clear_message(monkeypatch):

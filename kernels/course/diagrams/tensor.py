@@ -91,21 +91,15 @@ def packing() -> None:
 
 
 def taking_turns() -> None:
-    """Two warpgroups keeping the tensor cores busy between two barriers."""
-    figure, axes = sheet(17.6, 4.2, left=-4.4)
-    for group in range(2):
-        axes.text(-0.4, group, f"warpgroup {group}", ha="right", va="center", fontsize=11)
-        for turn in range(2):
-            start = 8 * turn + 4 * group
-            box(axes, start, group, 4, "6 products", palette.C)
-            box(axes, start + 4, group, 1.4, "add", palette.PURPLE)
+    """Two blocks keeping one multiprocessor's tensor cores busy."""
+    figure, axes = sheet(18.2, 3.8, left=-2.8)
+    for block in range(2):
+        axes.text(-0.4, block, f"block {block}", ha="right", va="center", fontsize=11)
+        for turn, half in enumerate(("upper", "lower")):
+            start = 8 * turn + 4 * block
+            box(axes, start, block, 4, f"{half} products", palette.C)
+            box(axes, start + 4, block, 2, "add", palette.PURPLE)
     axes.text(-0.4, 2, "copies", ha="right", va="center", fontsize=11)
-    box(axes, 0, 2, 17.4, "B for a later step travels to shared memory", palette.B)
-    axes.vlines([0, 17.4], -0.5, 2.8, color=palette.INK, linewidth=2)
-    for x, side, words in (
-        (0, "left", "barrier"),
-        (8.7, "center", "time →"),
-        (17.4, "right", "barrier"),
-    ):
-        axes.text(x, 3.2, words, ha=side, va="center", fontsize=11)
-    show.figure(figure, "A sketch of one step: while one warpgroup adds, the other multiplies.")
+    box(axes, 0, 2, 18, "B for later steps travels to shared memory", palette.B)
+    axes.text(9, 2.9, "time →", ha="center", va="center", fontsize=11)
+    show.figure(figure, "A sketch of one step: while one block adds, the other multiplies.")

@@ -73,7 +73,7 @@ top left, bottom left, top right, bottom right. Word `w` of a lane holds that la
 square `w`, dealt as in the picture. The grader launches one warp for each of `tiles`, of shape
 `(n, 16, 16)`. Store each lane's entries in `out[tile, lane, w, 0]` and `out[tile, lane, w, 1]`.""",
         hints=(
-            "Within a square, a lane has row `lane // 4` and the two columns from `2 * (lane % 4)`.",
+            "Within a square, a lane has row `lane // 4` and two columns from `2 * (lane % 4)`.",
             "Square `w` begins at row `8 * (w % 2)` and column `8 * (w // 2)`.",
         ),
         stub="""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...device import compute_capability, cuda
+from ...launch import launch
 from ...packed import build, original, subtract
 from .. import timing
 
@@ -26,10 +27,13 @@ def _cases(size: int) -> dict[str, tuple[Any, ...]]:
         ("16 bytes a thread", subtract.subtract_wide, data.view(np.uint32).reshape(-1, 4)),
     ):
         source, out = cuda.to_device(items), cuda.device_array_like(items)
-        launch = kernel[(len(items) + subtract.BLOCK - 1) // subtract.BLOCK, subtract.BLOCK]
-        cases[label] = partial(launch, source, AMOUNT, out), partial(holds, out, expected)
+        blocks = (len(items) + subtract.BLOCK - 1) // subtract.BLOCK
+        run = partial(launch, kernel, blocks, subtract.BLOCK, (source, AMOUNT, out))
+        cases[label] = run, partial(holds, out, expected)
     copy = cuda.device_array_like(source)
-    cases["device copy"] = partial(copy.copy_to_device, source), partial(holds, copy, data)
+    # The driver's own call, like `launch`, leaves out Numba's slow checks on the host.
+    run = partial(cuda.cudadrv.driver.device_to_device, copy, source, size)
+    cases["device copy"] = run, partial(holds, copy, data)
     return cases
 
 

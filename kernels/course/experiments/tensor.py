@@ -11,7 +11,7 @@ from ...arrays import memory_for
 from ...device import compute_capability
 from ...matmul import multiply, tensor_first
 from ...matmul.cublas import multiply_cublas
-from ...matmul.tensor_cores import BY_WARPGROUPS, choose_plan, multiply_tensor_cores
+from ...matmul.tensor_cores import multiply_tensor_cores, plans_for
 from .. import progress_bar, timing
 
 Row = dict[str, Any]
@@ -79,11 +79,7 @@ def time_instructions(n: int = 4096) -> list[Row]:
         multiply_tensor_cores(a, b, c, memory, plan)
         return c
 
-    cc = compute_capability()
-    plans = {"mma 16x8x8": choose_plan(n, n, (7, 5))}
-    if cc >= (8, 0):
-        plans["mma 16x8x16"] = choose_plan(n, n, (8, 0))
-    if choose_plan(n, n, cc) is BY_WARPGROUPS:
-        plans["wgmma 64x128x16"] = BY_WARPGROUPS
-    ours = {label: partial(following, plan) for label, plan in plans.items()}
+    labels = "mma 16x8x8", "mma 16x8x16", "wgmma 64x128x16"
+    plans = zip(labels, plans_for(compute_capability()), strict=False)
+    ours = {label: partial(following, plan) for label, plan in plans}
     return _race(n, {"cuBLAS": multiply_cublas, **ours})

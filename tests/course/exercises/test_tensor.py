@@ -1,16 +1,13 @@
 from tests.answers import Wrong, checks_for
 
+LAST_PRODUCT = "    sums = mma_16x8x8((high, ZEROS[0]), b_high, sums)\n"
+GUARD = "    if row < c.shape[0]:\n"
+
 WRONG = [
     Wrong("deal_fragment", "wrong-result", {"(w % 2)": "(w >> 1)", "(w // 2)": "(w & 1)"}),
     Wrong("deal_fragment", "wrong-result", {"2 * (lane % 4)": "lane % 4"}),
     Wrong("few_rows", "out-of-bounds", {"if row < a.shape[0]:": "if row < 8:"}),
-    Wrong(
-        "few_rows",
-        "barrier-divergence",
-        {
-            "    sums = mma_16x8x8((high, ZEROS[0]), b_high, sums)\n    if row < c.shape[0]:\n": "    if row < c.shape[0]:\n        sums = mma_16x8x8((high, ZEROS[0]), b_high, sums)\n"
-        },  # noqa: E501
-    ),
+    Wrong("few_rows", "barrier-divergence", {LAST_PRODUCT + GUARD: f"{GUARD}    {LAST_PRODUCT}"}),
     Wrong("row_scales", "wrong-result", {"abs(a[row, k])": "a[row, k]"}),
     Wrong("row_scales", "wrong-result", {" if largest > 0 else 0": ""}),
     Wrong(

@@ -1,0 +1,14 @@
+import pytest
+
+from kernels.course.experiments import packed
+
+
+def test_an_oversized_launch_is_reported():
+    message = packed.oversized_launch()
+    assert "1,024" in message or "CUDA_ERROR_INVALID_VALUE" in message
+
+
+@pytest.mark.gpu
+def test_every_kernel_and_the_copy_are_checked_and_timed():
+    rows = packed.time_subtraction((16 * 263,))
+    assert len(rows) == 4 and all(row["median"] > 0 for row in rows)
