@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...device import cuda
+from ...device import ON_GPU, cuda
 from ...matmul.managed import Matrix, launch_flat, managed_matrix, to_numpy
 from ...matmul.prefetch import pages_move_on_demand, prefetch
 from ..isolated import run_isolated
@@ -92,6 +92,6 @@ def read_too_early_apart() -> list[dict[str, Any]]:
     try:
         return run_isolated(read_too_early)
     except RuntimeError:
-        if pages_move_on_demand():
+        if not ON_GPU or pages_move_on_demand():
             raise
         return [{"try": 1, "before the synchronize": "the process crashed"}]

@@ -11,6 +11,7 @@ from html import escape
 from itertools import product
 from typing import Any
 
+from ...emulator import Report
 from ...emulator.events import Launch, Location
 from .frame import counted, figure, legend
 from .grids import GAP, Index, grid_html, shape_words, with_gaps
@@ -27,7 +28,7 @@ _SPACE_WORDS = {
     "global": "global memory",
     "constant": "constant memory",
     "shared": "shared memory",
-    "view": "a slice: only what lies outside it",
+    "view": "only the cells outside it",
 }
 
 
@@ -151,6 +152,12 @@ def _summary(tracer: CellTracer, panels: Sequence[Panel], idle: int) -> str:
     return " ".join(words)
 
 
+def _other_errors(report: Report) -> str:
+    """A kernel with a race looks innocent here."""
+    kinds = sorted({finding.kind for finding in report.errors} - {"out-of-bounds"})
+    return f" Run check() to read about its errors: {', '.join(kinds)}." if kinds else ""
+
+
 def _notes(tracer: CellTracer, cropped: Sequence[str]) -> list[str]:
     launch, notes = tracer.launch, []
     if (shown := len(shown_blocks(launch))) < launch.blocks:
@@ -197,7 +204,7 @@ def _legend(markup: str, launch: Launch, any_unwritten: bool) -> str:
 
 def accesses_html(call: Call, arrays: Sequence[str] | None = None) -> str:
     tracer = CellTracer()
-    call.run(tracer)
+    report = call.run(tracer)
     launch, blocks = tracer.launch, shown_blocks(tracer.launch)
     panels = panels_of(tracer, arrays)
     axes = [panel.axes() for panel in panels]
@@ -247,7 +254,7 @@ def accesses_html(call: Call, arrays: Sequence[str] | None = None) -> str:
     return figure(
         "accesses",
         f"Who touches what in {launch_words(launch)}",
-        _summary(tracer, panels, len(slots) - len(active)),
+        _summary(tracer, panels, len(slots) - len(active)) + _other_errors(report),
         body,
         notes=_notes(tracer, cropped),
         styles=["grids", "accesses"],

@@ -84,7 +84,7 @@ class Touch(NamedTuple):
 
 @dataclass
 class Panel:
-    """An array in the picture. A "view" holds only the cells that lie outside some slice."""
+    """An array in the picture. A "view" has only cells that lie outside a slice or local array."""
 
     name: str
     space: str

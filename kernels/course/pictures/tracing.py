@@ -162,7 +162,7 @@ class Call(NamedTuple):
         finally:
             undo.restore()
         if "bad-launch" in report.kinds:
-            raise NotLaunched(report.findings[0].message)
+            raise NotLaunched(report.findings[0].summary)
         return report
 
 

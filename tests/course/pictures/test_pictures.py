@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numba import float32
 
-from kernels import check, primer
+from kernels import check, primer, ptx
 from kernels.course import pictures, show
 from kernels.course.pictures.cells import wrong_cells_html
 from kernels.course.pictures.streams import Span, schedule, timeline_html
@@ -211,6 +211,24 @@ def test_banks_agree_with_arithmetic_and_the_counters(stride, passes, shown):
     assert counters.at("out[t] =")["bank_conflicts"] == passes - 1
 
 
+@cuda.jit
+def wide_reads(a, places, out):
+    tile = cuda.shared.array(1024, float32)
+    at = 4 * places[cuda.threadIdx.x]
+    out[cuda.threadIdx.x] = ptx.load4(a, at)[0] + ptx.load4(tile, at)[0]
+
+
+@pytest.mark.parametrize("sharing", [1, 2, 8])
+def test_sixteen_byte_loads_are_drawn_whole_and_agree_with_the_counters(sharing, shown):
+    places = np.random.default_rng(sharing).permutation(256)[: 32 // sharing].repeat(sharing)
+    args = floats(1024), places, floats(32)
+    pictures.sectors(wide_reads, "a")[1, 32](*args)
+    pictures.banks(wide_reads, "tile")[1, 32](*args)
+    assert f"{512 // sharing} bytes from {len(set(places // 2))} sectors" in summary(shown[0])
+    conflicts = check(wide_reads)[1, 32](*args).counters["bank_conflicts"]
+    assert f": {conflicts or 'no'} bank conflict" in summary(shown[1])
+
+
 def test_a_race_in_a_block_lies_between_its_barriers(shown):
     pictures.race(reused_tile)[1, 4](floats(4))
     assert re.findall(r"barrier (\d):", shown[0]) == ["1", "2"]
@@ -228,6 +246,11 @@ def test_a_race_through_a_repeated_argument_is_drawn(shown):
     a = floats(8)
     pictures.race(gather)[1, 4](a, 2, a)
     assert sorted(re.findall(r"✕ \w+ (\w+)\[2\]", shown[0])) == ["a", "out"]
+
+
+def test_the_cell_picture_does_not_let_a_race_look_innocent(shown):
+    pictures.accesses(bump)[1, 2](floats(1))
+    assert summary(shown[0]).endswith("errors: race.")
 
 
 def test_no_race_is_said_in_words(shown):

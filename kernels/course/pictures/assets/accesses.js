@@ -1,6 +1,6 @@
 // Newlines are removed when this is inlined: end every statement with a semicolon.
 for (const root of document.querySelectorAll(".kp-accesses:not(.kp-live)")) {
-  const READ = 1, WRITE = 2, OUTSIDE = 4, ABSENT = -1, MOST_NAMED = 6;
+  const READ = 1, WRITE = 2, OUTSIDE = 4, ABSENT = -1, MOST_NAMED = 8;
   const all = (selector, within = root) => [...within.querySelectorAll(selector)];
   const one = (selector) => root.querySelector(selector);
   // A sanitizer may have taken the data and left the markup.
