@@ -1,7 +1,7 @@
 """Turns a list of plausible wrong answers into the tests of their exercises."""
 
 from dataclasses import dataclass, replace
-from inspect import cleandoc
+from textwrap import dedent
 
 import pytest
 
@@ -21,7 +21,7 @@ class Wrong:
 
     def source(self):
         if isinstance(self.change, str):
-            return cleandoc(self.change)
+            return dedent(self.change).strip()
         source = EXERCISES[self.exercise].solution
         for old, new in self.change.items():
             assert old in source, f"the solution of {self.exercise} has no {old!r}"

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import as_array, memory_for
 from ..device import cuda
 from ..hints import Array
 from .layouts import FRACTAL, FRACTAL_ROW_BYTES, nz_offset, zn_offset, zz_offset
@@ -49,8 +50,7 @@ def unpack_fractals(packed: Array, matrix: Array, layout: int, c0: int) -> None:
 
 
 def _operand(name: str, value: Any, ndim: int) -> tuple[Any, np.dtype]:
-    on_device = not isinstance(value, np.ndarray) and cuda.is_cuda_array(value)
-    array = cuda.as_cuda_array(value) if on_device else np.asarray(value)
+    array = as_array(value)
     dtype = np.dtype(array.dtype)
     if array.ndim != ndim:
         raise ValueError(f"{name} must have {ndim} dimensions, but its shape is {array.shape}")
@@ -74,17 +74,13 @@ def _plan(shape: tuple[int, int], dtype: np.dtype, layout: str, c0: int | None) 
 
 
 def _rearranged(kernel: Any, source: Any, shape: tuple[int, ...], *numbers: int) -> Any:
-    blocks = -(-math.prod(shape) // BLOCK)
-    if not isinstance(source, np.ndarray):
-        result = cuda.device_array(shape, source.dtype)
-        if blocks:
-            kernel[blocks, BLOCK](source, result, *numbers)
-        return result
-    if not blocks:
-        return np.empty(shape, source.dtype)
-    # Only bits move, so one kernel serves every type of the same size.
-    bits = cuda.to_device(np.ascontiguousarray(source).view(f"u{source.itemsize}"))
-    return _rearranged(kernel, bits, shape, *numbers).copy_to_host().view(source.dtype)
+    memory, dtype = memory_for(source), source.dtype
+    if memory.on_host:  # only bits move, so one kernel serves every type of the same size
+        source = np.ascontiguousarray(source).view(f"u{dtype.itemsize}")
+    result = memory.empty(shape, source.dtype)
+    if cells := math.prod(shape):
+        memory.launch(kernel, -(-cells // BLOCK), BLOCK, memory.put(source), result, *numbers)
+    return memory.to_host(result).view(dtype) if memory.on_host else memory.result(result)
 
 
 def pack(matrix: Any, layout: str, c0: int | None = None) -> Any:
@@ -96,7 +92,7 @@ def pack(matrix: Any, layout: str, c0: int | None = None) -> Any:
         c0: A fractal's short side. By default it is 32 bytes of values; L0C always uses 16.
 
     Returns:
-        A flat array: NumPy's for a host argument, and Numba's for a device argument.
+        A flat array of the same kind as `matrix`.
     """
     array, dtype = _operand("matrix", matrix, 2)
     number, c0, rows, cols = _plan(array.shape, dtype, layout, c0)

@@ -137,8 +137,8 @@ class Memory:
 
     def adopt(self, buffer: Any) -> Region:
         """Learn the true size of a Python object's memory."""
-        for region in [each for each in self.live.values() if each.is_abandoned()]:
-            self.release(region, region.made)
+        for dead in [each for each in self.live.values() if each.is_abandoned()]:
+            self.release(dead, dead.made)
         address, size = extent(buffer)
         region = self.live.get(address) or self._live_at(address)
         if region is None or (region.space == "pageable" and region.size != size):

@@ -29,7 +29,7 @@ def root_of(buffer: Any) -> Any:
 
 def bytes_at(address: int, size: int) -> np.ndarray:
     """A writable view of host memory. The caller keeps its owner alive."""
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(address), np.uint8)
+    return np.frombuffer(memoryview((ctypes.c_uint8 * size).from_address(address)), np.uint8)
 
 
 def _candidates() -> Iterator[Any]:

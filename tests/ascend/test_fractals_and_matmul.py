@@ -45,6 +45,16 @@ def test_device_arrays_stay_on_the_device():
     assert np.array_equal(unpack(packed, matrix.shape, "nZ").copy_to_host(), matrix)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_cupy_arrays_give_cupy_arrays(dtype):
+    cupy = pytest.importorskip("cupy")
+    matrix = np.random.default_rng(5).random((21, 19)).astype(dtype)
+    packed = pack(cupy.asarray(matrix).T, "zN", 16)
+    assert np.array_equal(packed.get(), by_numpy(matrix.T, "zN", 16).ravel())
+    assert np.array_equal(unpack(packed, (19, 21), "zN", 16).get(), matrix.T)
+
+
 @pytest.mark.parametrize(
     "call, cause",
     [

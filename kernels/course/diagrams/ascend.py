@@ -11,7 +11,7 @@ from .. import palette, plots, show
 
 
 def _box(axes: Any, x: float, y: float, words: str, colour: str, height: float = 0.8) -> None:
-    style = {"facecolor": palette.tint(colour, 0.75), "edgecolor": colour}
+    style: dict[str, Any] = {"facecolor": palette.tint(colour, 0.75), "edgecolor": colour}
     corner = (x - 0.55, y - height / 2)
     axes.add_patch(FancyBboxPatch(corner, 1.1, height, "round,pad=0.04", **style))
     axes.text(x, y, words, ha="center", va="center", fontsize=11)
@@ -88,7 +88,7 @@ def fractal_layouts() -> None:
         figure,
         "A 32 by 32 matrix cut into fractals three ways. In zZ, 16 by 8 fractals and their cells "
         "both run along the rows. In nZ, 8 by 16 fractals run along the rows and their cells down "
-        "the columns. In zN, 16 by 16 fractals run down the columns and their cells along the rows.",
+        "the columns. In zN, 16 by 16 fractals run down the columns, their cells along the rows.",
     )
 
 

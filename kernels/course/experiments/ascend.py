@@ -19,6 +19,8 @@ from ...ascend.program import (
 )
 from .. import timing
 
+COPY_SIZES = tuple(2**power for power in range(12, 27, 2))
+
 Cases = dict[str, tuple[Any, ...]]
 
 
@@ -119,6 +121,6 @@ def _copies(size: int, stream: int, buffers: _Buffers) -> Cases:
     return both_ways("pinned", (data, landing)) | both_ways("pageable", (data, landing))
 
 
-def time_copies(sizes: Sequence[int] = tuple(2**power for power in range(12, 27, 2))) -> list[Any]:
+def time_copies(sizes: Sequence[int] = COPY_SIZES) -> list[Any]:
     """Blocking copies of `size` bytes, to and from pinned and pageable memory."""
     return _sweep(sizes, _copies)

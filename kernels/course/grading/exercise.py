@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from inspect import cleandoc
+from textwrap import dedent
 from typing import Any
 
 import numba
@@ -21,10 +22,6 @@ _NUMBA_TYPES = ("float32", "float64", "int32", "int64", "uint8", "uint32", "uint
 _USUAL_NAMES = {"np": np, "math": math, "cuda": cuda} | {
     name: getattr(numba, name) for name in _NUMBA_TYPES
 }
-
-
-def _tidy(text: str) -> str:
-    return cleandoc(text).strip()
 
 
 def blank(shape: int | tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
@@ -123,9 +120,10 @@ class Exercise:
             raise ValueError(f"{self.name}: sort must be one of {SORTS}, not {self.sort!r}")
         if isinstance(self.hints, str) or not self.hints:
             raise ValueError(f"{self.name}: hints must be a tuple of one or more strings")
-        for text in ("task", "stub", "solution"):
-            object.__setattr__(self, text, _tidy(getattr(self, text)))
-        object.__setattr__(self, "hints", tuple(_tidy(hint) for hint in self.hints))
+        for source in ("stub", "solution"):
+            object.__setattr__(self, source, dedent(getattr(self, source)).strip())
+        object.__setattr__(self, "task", cleandoc(self.task).strip())
+        object.__setattr__(self, "hints", tuple(cleandoc(hint).strip() for hint in self.hints))
 
     def __repr__(self) -> str:
         return f"<Exercise {self.name!r}, chapter {self.chapter}: {self.title}>"

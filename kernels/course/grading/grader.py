@@ -74,6 +74,20 @@ def _check_findings(exercise: Exercise, report: Any) -> None:
         raise Failure(fatal[0].kind, "\n\n".join(parts))
 
 
+def _check_finished(case: Case, run: Run) -> None:
+    """Catches the early reads that the checker cannot see, such as `np.array(managed)`."""
+    gives_data = case.expected or isinstance(case.returns, np.ndarray | np.number | tuple | list)
+    for step in reversed(run.report.timeline if gives_data else []):
+        if step.blocking or step.kind == "synchronize":
+            return
+        if step.stream != "host" and step.kind in ("launch", "copy-out"):
+            raise Failure(
+                "missing-sync",
+                f"It returns while {step.label} is still queued, so on a GPU the result may not "
+                "be there yet. Synchronize before you read it.",
+            )
+
+
 def _explain(answer: Any, error: BaseException) -> Failure:
     from .host import last_line_run
 
@@ -194,6 +208,7 @@ def judge(exercise: Exercise, answer: Any) -> Verdict:
             runs.append(run := _execute(exercise, answer, case))
             _check_findings(exercise, run.report)
             _check_results(case, run)
+            _check_finished(case, run)
         # Being right comes before being cheap.
         for case, run in zip(cases, runs, strict=True):
             _check_requirement(case, run)

@@ -51,8 +51,9 @@ def _functions_used(function: FunctionType, found: set[FunctionType]) -> set[Fun
     found.add(function)
     named = [function.__globals__.get(name) for name in function.__code__.co_names]
     for value in (*named, *(cell.cell_contents for cell in _filled_cells(function))):
-        is_new = isinstance(value, FunctionType) and value not in found
-        if is_new and _is_readers_file(value.__code__.co_filename):
+        if not isinstance(value, FunctionType) or value in found:
+            continue
+        if _is_readers_file(value.__code__.co_filename):
             _functions_used(value, found)
     return found
 
