@@ -93,6 +93,8 @@ def _atomic(call: Call, array: Expr, *given: Expr) -> Expr:
     if len(rest) != 1 + atomic.operands or not isinstance(array.type, types.Array):
         hint = "Give it the array and the index apart, as in `cuda.atomic.add(counts, i, 1)`."
         raise call.mismatch(array, *given, hint=hint)
+    if array.type.ndim == 1 and isinstance(rest[0].type, types.BaseTuple):
+        raise call.mismatch(array, *given, hint="The index of a 1-D array must be a number.")
     element = element_at(call.scope, call.node, array, rest[0])
     if element.type not in atomic.kinds:
         names = ", ".join(map(str, atomic.kinds))

@@ -4,13 +4,14 @@ import ast
 import operator
 from collections.abc import Callable
 from dataclasses import replace
-from enum import Enum
+from enum import Enum, EnumType
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numba import cuda
 from numba.core import types
+from numba.cuda.stubs import Stub
 
 from ..errors import EmulatorError, KernelRefused
 from . import library
@@ -64,7 +65,8 @@ def _of_static(node: ast.Attribute, target: Any) -> Expr:
         return Expr(types.int32, lambda frame: frame.mine(frame.machine.registers.laneid))
     if found is cuda.warpsize:
         return known(types.int32, np.int32(32))
-    is_namespace = isinstance(target, ModuleType | type | np.iinfo | np.finfo | np.dtype)
+    is_namespace = isinstance(target, ModuleType | EnumType | np.iinfo | np.finfo | np.dtype)
+    is_namespace |= isinstance(target, type) and issubclass(target, Stub)
     if not is_namespace and getattr(target, "threadIdx", None) is not cuda.threadIdx:
         raise KernelRefused(
             f"A kernel cannot use `{ast.unparse(node.value)}`, a {type(target).__name__}. "
@@ -87,11 +89,16 @@ def flat(array: Expr) -> Expr:
     return apply(Iterable("flat", [array.type]), lambda view: (view,), array)
 
 
+def shape_of(array: Expr, name: str = "shape") -> Expr:
+    axes = tuple_of([types.int64] * array.type.ndim)
+    return apply(axes, lambda view: _as_int64(getattr(view, name)), array)
+
+
 def _of_array(array: Expr, name: str) -> Expr | None:
     kind = array.type
-    axes, itemsize = tuple_of([types.int64] * kind.ndim), dtype_of(kind.dtype).itemsize
+    itemsize = dtype_of(kind.dtype).itemsize
     if name in ("shape", "strides"):
-        return apply(axes, lambda view: _as_int64(getattr(view, name)), array)
+        return shape_of(array, name)
     if name in ("real", "imag") and isinstance(kind.dtype, types.Complex):
         half, skip = kind.dtype.underlying_float, itemsize // 2 * (name == "imag")
         parts = kind.copy(dtype=half, layout="A")
@@ -99,8 +106,8 @@ def _of_array(array: Expr, name: str) -> Expr | None:
             parts, lambda v: replace(v, dtype=dtype_of(half), offset=v.offset + skip), array
         )
     simple: dict[str, Callable[[], Expr]] = {
-        "size": lambda: apply(types.int64, size_of, array),
-        "nbytes": lambda: apply(types.int64, lambda view: size_of(view) * itemsize, array),
+        "size": lambda: apply(types.int64, lambda view: size_of(view.shape), array),
+        "nbytes": lambda: apply(types.int64, lambda view: size_of(view.shape) * itemsize, array),
         "itemsize": lambda: known(types.int64, np.int64(itemsize)),
         "ndim": lambda: constant(kind.ndim),
         "dtype": lambda: known(Static(kind.dtype), None),
@@ -156,9 +163,9 @@ def _reshape(call: Call, array: Expr, *lengths: Expr) -> Expr:
     location = call.location
 
     def reshaped(view: View, shape: tuple[Any, ...]) -> View:
-        size, given = size_of(view), size_of(replace(view, shape=shape))
+        size, given = size_of(view.shape), size_of(shape)
         shape = tuple(np.where(n < 0, size // np.abs(given), n)[()] for n in shape)
-        if np.any(size_of(replace(view, shape=shape)) != size):
+        if np.any(size_of(shape) != size):
             raise EmulatorError("`reshape` cannot change the size of an array.", location)
         strides = [view.dtype.itemsize]
         for length in shape[:0:-1]:
@@ -200,7 +207,7 @@ def _view_number(call: Call, number: Expr, dtype: Expr) -> Expr:
 def _item(call: Call, array: Expr) -> Expr:
     def find(frame: Frame) -> tuple[View, tuple[Any, ...]]:
         view = array.run(frame)
-        return view, unravel(view, np.int64(0))
+        return view, unravel(view.shape, np.int64(0))
 
     owner = getattr(call.node.func, "value", call.node)
     return Element(

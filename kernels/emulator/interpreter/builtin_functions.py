@@ -12,7 +12,7 @@ from numba.core import types
 
 from ..errors import KernelRefused
 from . import library
-from .attributes import register_of, special_register
+from .attributes import flat, register_of, shape_of, special_register
 from .constants import constant, pack, target_of
 from .expressions import once
 from .functions import call_library
@@ -195,6 +195,31 @@ def _enumerate(call: Call, iterable: Expr, start: Expr | None = None) -> Expr:
         raise call.mismatch(iterable, start)
     first = cast(start or constant(0), types.int64)
     return Expr(Iterable("enumerate", [iterable.type, types.int64]), pack([iterable, first]).run)
+
+
+@implements(np.ndindex)
+def _ndindex(call: Call, *lengths: Expr) -> Expr:
+    is_shape = len(lengths) == 1 and isinstance(lengths[0].type, types.BaseTuple)
+    shape = lengths[0] if is_shape else pack(list(lengths))
+    if not all(isinstance(kind, types.Integer) for kind in shape.type):
+        raise call.mismatch(*lengths)
+    axes = [types.int64] * len(shape.type)
+    return Expr(Iterable("ndindex", axes), cast(shape, tuple_of(axes)).run)
+
+
+@implements(np.ndenumerate)
+def _ndenumerate(call: Call, array: Expr) -> Expr:
+    if not isinstance(array.type, types.Array):
+        raise call.mismatch(array)
+    array, again = once(call.scope, array)
+    return _zip(call, _ndindex(call, shape_of(array)), flat(again))
+
+
+@implements(ord)
+def _ord(call: Call, letter: Expr) -> Expr:
+    if not isinstance(letter.type, types.StringLiteral) or len(letter.type.literal_value) != 1:
+        raise call.mismatch(letter)
+    return constant(ord(letter.type.literal_value), literal=False)
 
 
 @implements(zip)

@@ -14,7 +14,7 @@ from . import library
 from .casts import converter
 from .constants import constant, pack, target_of
 from .functions import call_library
-from .kinds import Conflict, Iterable, Static, dtype_of
+from .kinds import SCALARS, Conflict, Iterable, Static, dtype_of
 from .machine import Frame
 from .operators import OPERATORS, binary, compare, contains, member, negation, truth, unary
 from .scope import UNKNOWN, Expr, NotYetTyped, Run, Scope, apply, compiles, known, merged_type
@@ -265,13 +265,10 @@ def _comparison(scope: Scope, node: Any, test: ast.cmpop, left: Expr, right: Exp
         result = _membership(scope, node, left, right)
         return negation(result) if isinstance(test, ast.NotIn) else result
     function: Callable[..., Any] = OPERATORS[type(test)]
-    if isinstance(left.type, Static) and isinstance(right.type, Static):
-        return constant(bool(function(*(_as_dtype(target_of(side)) for side in (left, right)))))
+    dtypes = target_of(left), target_of(right)
+    if all(isinstance(dtype, SCALARS) for dtype in dtypes) and isinstance(test, ast.Eq | ast.NotEq):
+        return constant(function(*dtypes))
     return compare(function, left, right)
-
-
-def _as_dtype(target: Any) -> Any:
-    return dtype_of(target) if isinstance(target, types.Number | types.Boolean) else target
 
 
 @compiles(ast.Compare)

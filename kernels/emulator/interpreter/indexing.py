@@ -272,7 +272,7 @@ def place_of(scope: Scope, node: Any) -> Element | Whole:
 
         def find(frame: Frame) -> tuple[View, Index]:
             view = held(frame)[0]
-            return view, unravel(view, at(frame))
+            return view, unravel(view.shape, at(frame))
 
         return Element(site_of(scope, node, node.value), kind.parts[0], kind.parts[0].dtype, find)
     raise KernelRefused(f"`{ast.unparse(node.value)}` is {plain(kind)}, which cannot be indexed.")

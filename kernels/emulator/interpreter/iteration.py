@@ -79,12 +79,16 @@ def iteration(scope: Scope, node: ast.expr, kind: Type) -> Iteration:
         raise KernelRefused(f"A loop cannot run over {plain(kind)}. Did you mean `range(...)`?")
     if kind.maker == "range":
         return _over_range(kind.parts[0])
+    if kind.maker == "ndindex":
+        return Iteration(
+            tuple_of(kind.parts), size_of, lambda _, shape, n: unravel(shape, np.int64(n))
+        )
     if kind.maker == "flat":
         read = item_reader(site, kind.parts[0].dtype)
         return Iteration(
             kind.parts[0].dtype,
-            lambda held: size_of(held[0]),
-            lambda frame, held, n: read(frame, held[0], unravel(held[0], np.int64(n))),
+            lambda held: size_of(held[0].shape),
+            lambda frame, held, n: read(frame, held[0], unravel(held[0].shape, np.int64(n))),
         )
     sources = node.args if isinstance(node, ast.Call) and len(node.args) else [node]
     if kind.maker == "enumerate":

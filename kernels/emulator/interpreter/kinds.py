@@ -35,7 +35,7 @@ class Vector(types.Dummy):
 
 
 class Iterable(types.Dummy):
-    """What `range`, `enumerate`, `zip` or `.flat` gives. The value is a tuple of its `parts`."""
+    """What `range`, `enumerate`, `zip` and the like give. The value is a tuple of `parts`."""
 
     def __init__(self, maker: str, parts: Sequence[Type]) -> None:
         self.maker, self.parts = maker, tuple(parts)

@@ -15,6 +15,7 @@ from ..events import Location
 
 _FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 _LARGEST_FOLDED_EXPONENT = 128
+_LONGEST_FOLDED_TUPLE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,11 @@ class _Simplify(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
+        items, times = getattr(node.left, "elts", None), getattr(node.right, "value", None)
+        repeats = isinstance(node.left, ast.Tuple) and isinstance(node.op, ast.Mult)
+        if repeats and items and all(isinstance(item, ast.Constant) for item in items):
+            if isinstance(times, int) and times * len(items) <= _LONGEST_FOLDED_TUPLE:
+                return ast.copy_location(ast.Tuple(items * times, ast.Load()), node)
         return self._fold(node, node.left, node.right)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:

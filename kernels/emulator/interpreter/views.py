@@ -18,16 +18,16 @@ from .values import View, ndarray, where
 Index = tuple[Any, ...]
 
 
-def size_of(view: View) -> Any:
-    return reduce(operator.mul, view.shape, np.int64(1))
+def size_of(shape: Index) -> Any:
+    return reduce(operator.mul, shape, np.int64(1))
 
 
-def unravel(view: View, position: Any) -> Index:
+def unravel(shape: Index, position: Any) -> Index:
     index = []
-    for extent in view.shape[:0:-1]:
+    for extent in shape[:0:-1]:
         position, within = np.divmod(position, extent)
         index.append(within)
-    return (position, *reversed(index)) if view.shape else ()
+    return (position, *reversed(index)) if shape else ()
 
 
 def subview(frame: Frame, site: Site, view: View, parts: Sequence[Any]) -> View:

@@ -32,6 +32,7 @@ def scratch(length):
 
 GLOBALS = {
     "N": 8,
+    "Settings": type("Settings", (), {"width": 4}),
     "SHAPE": (2, 3),
     "NUMPY_N": np.int32(8),
     "TABLE": np.arange(4),
@@ -125,6 +126,8 @@ REFUSED = {
     "cuda.shfl_sync(-1, uint32(n), 0)": "takes a mask",
     "cuda.selp(n, a[0], 0.0)": "same type",
     "cuda.synchronize()": "does not support",
+    "cuda.atomic.add(a, (0,), 1)": "must be a number",
+    "a[0] = Settings.width": "global constants",
     "import math": "cannot import",
     "a[0] = 2**64": "does not fit",
     "m[0] = m[1]": "in a loop",

@@ -163,6 +163,10 @@ def tuples_and_iterators(given, ints, reals):
     ints[t, 4] = span.high - span[0] + len(span) + len(((1, 2) + (t,))[1:])
     x, y, z = row[:3]
     ints[t, 5] = x - y * z + sum((1, 2, t))
+    for i, j in np.ndindex(t % 3, 2):
+        ints[t, 6] += 10 * i + j + ((4, 5) * 2)[i + j] + ord("a")
+    for (i, j), value in np.ndenumerate(row.reshape(3, 2)):
+        ints[t, 7] += value * i - j
 
 
 def _make_closure(scale, weights):
