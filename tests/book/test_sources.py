@@ -77,6 +77,6 @@ def test_one_version_is_named_everywhere():
 def test_the_front_page_quotes_what_its_example_prints(tmp_path, capsys):
     page = (ROOT / "book" / "index.md").read_text(encoding="utf-8")
     code, quoted = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
-    (tmp_path / "example.py").write_text(code)
-    runpy.run_path(str(tmp_path / "example.py"))
+    (tmp_path / "reverse.py").write_text(code)
+    runpy.run_path(str(tmp_path / "reverse.py"))
     assert capsys.readouterr().out == quoted
