@@ -233,7 +233,7 @@ class Observer:
         """These lanes' access is skipped. A skipped read gives zero."""
 
     def misaligned(self, bad: BadIndex) -> None:
-        """These lanes' vector access is off its boundary, and is skipped."""
+        """These lanes' vector or reinterpreted access is off its boundary, and is skipped."""
 
     def negative_index(self, bad: BadIndex) -> None:
         """A computed index is below zero and wraps. The access still happens."""

@@ -52,7 +52,7 @@ class Conflict(types.Dummy):
 
 @cache
 def _context() -> Any:
-    context = typing.Context()
+    context = typing.BaseContext()  # operators only: the full context is slow to import
     context.refresh()
     return context
 

@@ -46,6 +46,12 @@ class Machine:
         # Declared shared, local and constant arrays last the launch; their bytes, one batch.
         self.declared: dict[Any, Any] = {}
         self.lasting: dict[Allocation, Buffer] = {}
+        # Arguments that start off their own type's boundary, as a view of bytes can.
+        self.misplaced = {
+            array
+            for array in launch.arguments
+            if (array.allocation.base + array.offset) % array.dtype.alignment
+        }
         self.on_access = {space: self.listeners("access", space) for space in _SPACES}
         self.on_flops = self.listeners("flops")
         self.on_branch = self.listeners("branch")

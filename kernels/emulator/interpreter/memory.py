@@ -131,8 +131,10 @@ def locate(
     wrapped, shape, lanes = index, view.shape, frame.lanes
     if offset is None:
         good, wrapped, offset = _sift(frame, site, operation, view, index, width, items)
-    if vector:
-        boundary = width if width <= WIDEST_VECTOR and not width & (width - 1) else 1
+    if vector or view.dtype is not view.array.dtype or view.array in frame.machine.misplaced:
+        boundary = view.dtype.alignment
+        if vector:
+            boundary = width if width <= WIDEST_VECTOR and not width & (width - 1) else 1
         crooked = (view.array.allocation.base + offset) & (boundary - 1) != 0
         if items > 1:
             # Bounds were checked along the axis, so its items must be the bytes that move.

@@ -233,6 +233,15 @@ def test_a_row_is_out_of_bounds_only_once_it_is_used():
     assert padded[:, 1].tolist() == [1, 1, 1, 0]
 
 
+@pytest.mark.parametrize(("start", "kinds"), [(4, set()), (1, {"misaligned"})])
+def test_a_wider_view_must_be_aligned(start, kinds):
+    inside = "def kernel(data, n, out):\n    out[0] = data[n : n + 8].view(np.int32)[1]"
+    data, out = look_alike.to_device(np.ones(16, np.uint8)), np.zeros(1)
+    assert check(kernel_of(inside))[1, 1](data, start, out).kinds == kinds
+    assert out[0] == (0 if kinds else 0x01010101)
+    assert check(double)[1, 1](data[start : start + 8].view(np.int32), out).kinds == kinds
+
+
 @pytest.mark.parametrize(
     "loop",
     [
