@@ -4,6 +4,7 @@ import inspect
 import linecache
 import warnings
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 
 from ..emulator.events import Location
@@ -11,6 +12,8 @@ from ..emulator.report import Finding, explain
 from ..emulator.watching import publish, watching
 
 _INTERNAL = ("acl", "diagnostics", "launching", "memory", "queues", "runtime", "transfers")
+# A mistake made through one of these is the mistake of the line that called it.
+_HELPERS = ("from_pinned", "open_stream", "to_pinned")
 
 
 class AclWarning(UserWarning):
@@ -23,14 +26,18 @@ class AclWarning(UserWarning):
     finding: Finding
 
 
+def _is_ours(frame: FrameType) -> bool:
+    module = frame.f_globals.get("__name__", "")
+    if not module.startswith(f"{__package__}."):
+        return module == "contextlib"
+    part = module.removeprefix(f"{__package__}.").partition(".")[0]
+    return part in _INTERNAL or frame.f_code.co_name in _HELPERS
+
+
 def caller() -> Location:
     """The line of the host program that made the current call."""
     frame: Any = inspect.currentframe()
-    while frame.f_back:
-        module = frame.f_globals.get("__name__", "")
-        part = module.removeprefix(f"{__package__}.").partition(".")[0]
-        if module != "contextlib" and not (module.startswith(__package__) and part in _INTERNAL):
-            break
+    while frame.f_back and _is_ours(frame):
         frame = frame.f_back
     file, line, function = frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name
     function = "host code" if function.startswith("<") else function

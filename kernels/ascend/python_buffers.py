@@ -10,20 +10,25 @@ from typing import Any
 import numpy as np
 
 _BUFFERS = (np.ndarray, bytes, bytearray, array.array, ctypes.Array)
+_LOWEST_ADDRESS = 65_536  # systems leave the first pages unmapped
 
 
 def extent(buffer: Any) -> tuple[int, int]:
     """The address and size of the memory behind a buffer. A view counts as its whole array."""
-    if isinstance(buffer, np.ndarray):
-        low, high = np.lib.array_utils.byte_bounds(root_of(buffer))
-        return low, high - low
-    view = np.frombuffer(buffer, np.uint8)
-    return view.ctypes.data, view.size
+    root = root_of(buffer)
+    view = root if isinstance(root, np.ndarray) else np.frombuffer(root, np.uint8)
+    low, high = np.lib.array_utils.byte_bounds(view)
+    return low, high - low
 
 
 def root_of(buffer: Any) -> Any:
-    while isinstance(buffer, np.ndarray) and isinstance(buffer.base, np.ndarray):
-        buffer = buffer.base
+    """The object whose life decides how long the memory lasts."""
+    while isinstance(buffer, np.ndarray):
+        base: Any = buffer.base
+        base = base.obj if isinstance(base, memoryview) else base
+        if not isinstance(base, _BUFFERS):
+            break
+        buffer = base
     return buffer
 
 
@@ -47,7 +52,7 @@ def _candidates() -> Iterator[Any]:
 
 def find_owner(address: int) -> Any:
     """The live buffer that contains `address`, or None."""
-    for candidate in _candidates():
+    for candidate in _candidates() if address >= _LOWEST_ADDRESS else ():
         if issubclass(type(candidate), _BUFFERS):
             start, size = extent(candidate)
             if start <= address < start + size:

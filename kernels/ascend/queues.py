@@ -20,6 +20,15 @@ from .memory import Span
 # For each stream, the ticket of its last task that comes before some point.
 Clock = dict["Stream", int]
 
+# How the timeline names each kind of operation.
+_LABELS = {
+    "copy-in": "to device",
+    "copy-out": "to host",
+    "copy": "on device",
+    "record": "event",
+    "wait": "event",
+}
+
 
 @dataclass(eq=False)
 class Stream:
@@ -109,9 +118,12 @@ class Queues:
     ) -> None:
         """The host is about to use these bytes, without waiting for any stream."""
         problem = self._conflict(call, reads, writes, None)
-        size = max(span.size for span in (*reads, *writes))
-        if problem or not call.startswith("free"):
-            log(Operation(kind, call, "host", size, location=diagnostics.caller(), **problem))
+        span = (*writes, *reads)[0]
+        label = _LABELS.get(kind, str(span.region))
+        if call.startswith("free"):
+            kind, label = "free", f"frees a {label}"
+        if problem or kind != "free":
+            log(Operation(kind, label, "host", span.size, location=diagnostics.caller(), **problem))
 
     def submit(
         self,
@@ -132,7 +144,8 @@ class Queues:
         task = Task(ticket, stream, kind, call, here, reads, writes, stream.clock, work)
         size = writes[0].size if kind.startswith("copy") else 0
         earlier = _logged([after] if after else [])
-        task.entry = log(Operation(kind, call, stream.name, size, earlier, False, here, **problem))
+        label = "bytes of one value" if call == "memset_async" else _LABELS.get(kind, call)
+        task.entry = log(Operation(kind, label, stream.name, size, earlier, False, here, **problem))
         stream.pending.append(task)
         self._busy[stream] = None
         return task
@@ -151,7 +164,8 @@ class Queues:
         due = self.tasks_before(clock)
         if due or call.startswith("synchronize"):
             last = _logged({task.stream: task for task in due}.values())
-            log(Operation("synchronize", call, "host", 0, last, True, diagnostics.caller()))
+            label = next((noun for noun in ("stream", "event") if noun in call), "device")
+            log(Operation("synchronize", label, "host", 0, last, True, diagnostics.caller()))
         for task in due:
             task.stream.pending.pop(0)
             if not task.stream.pending:

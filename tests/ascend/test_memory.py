@@ -3,7 +3,8 @@ import ctypes
 import numpy as np
 import pytest
 
-from kernels.ascend import acl, ok
+from kernels.ascend import acl, fresh_runtime, ok
+from kernels.ascend.program import open_stream
 
 rt, util = acl.rt, acl.util
 WILD = 4096
@@ -24,6 +25,14 @@ def test_memory_info(stream):
     free, total = ok(rt.get_mem_info(1))
     assert 0 < free <= total == ok(rt.get_mem_info(0))[1]
     assert rt.get_mem_info(5) == (0, 0, 0)
+
+
+def test_on_the_cpu_an_allocation_costs_what_it_would_on_an_ascend_card():
+    with fresh_runtime(emulated=True), open_stream():
+        pointer = ok(rt.malloc(33, 0))
+        free, total = ok(rt.get_mem_info(1))
+        ok(rt.free(pointer))
+        assert (total - free, rt.get_mem_info(1)) == (96, (total, total, 0))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -142,6 +151,20 @@ def test_a_pointer_does_not_keep_its_bytes_alive(report, device):
     pointer = util.bytes_to_ptr(np.arange(8, dtype=np.uint8).tobytes())
     assert rt.memcpy(device, 8, pointer, 8, 1) == 0
     assert report.kinds == {"use-after-free"}
+
+
+def test_a_view_may_die_while_its_owner_lives(report, device, data):
+    view = np.frombuffer(data, np.uint8)
+    ok(rt.memcpy(device, 8, view.ctypes.data, 8, 1))
+    pointer = util.bytes_to_ptr(data)
+    del view
+    ok(rt.memcpy(device, 8, pointer, 8, 1))
+    assert not report.findings
+
+
+def test_an_address_near_no_buffer_is_refused(report, host):
+    assert rt.memcpy(host, 8, 2**55, 8, 0) == 107000
+    assert report.kinds == {"bad-pointer"}
 
 
 def test_copying_unwritten_memory_is_reported(report, host):

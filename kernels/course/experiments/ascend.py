@@ -19,6 +19,7 @@ from ...ascend.program import (
 )
 from .. import timing
 
+LARGEST_ON_TWO_CORES = 1024  # the next size takes seconds
 COPY_SIZES = tuple(2**power for power in range(12, 27, 2))
 
 Cases = dict[str, tuple[Any, ...]]
@@ -85,13 +86,13 @@ def _stages(n: int, stream: int, buffers: _Buffers) -> Cases:
 
     return {
         "copy in": (copy_in, arrived),
-        "kernel, 2 cores": kernel(2),
+        **({"kernel, 2 cores": kernel(2)} if n <= LARGEST_ON_TWO_CORES else {}),
         "kernel, a core per band": kernel(-(-n // FRACTAL)),
         "copy out": (copy_out, lambda _: np.allclose(from_pinned(host_c, (n, n)), product, 1e-3)),
     }
 
 
-def time_stages(sizes: Sequence[int] = (32, 64, 128, 256, 512, 1024)) -> list[Any]:
+def time_stages(sizes: Sequence[int] = (32, 64, 128, 256, 512, 1024, 2048)) -> list[Any]:
     """The three stages of an n x n product, each up to a synchronize."""
     return _sweep(sizes, _stages)
 

@@ -83,8 +83,8 @@ def _check_finished(case: Case, run: Run) -> None:
         if step.stream != "host" and step.kind in ("launch", "copy-out"):
             raise Failure(
                 "missing-sync",
-                f"It returns while {step.label} is still queued, so on a GPU the result may not "
-                "be there yet. Synchronize before you read it.",
+                "It returns while work is still queued, so on a GPU the result may not be there "
+                "yet. Synchronize before you read it.",
             )
 
 
