@@ -30,6 +30,7 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     napoleon_use_ivar: true
+    nitpick_ignore_regex: [["py:class", 'kernels\.emulator\.[a-z]+\..*']] # parts of a Report, described there
     html_theme_options:
       navbar_persistent: [] # or the phone menu button is dead
       use_download_button: false # each chapter has its own buttons
