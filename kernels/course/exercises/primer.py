@@ -64,7 +64,7 @@ def _digit_cases(rng: np.random.Generator) -> Iterator[Case]:
 
 
 def _window_cases(rng: np.random.Generator) -> Iterator[Case]:
-    for n in (1, 6, 32, 35, 131):
+    for n in (1, 6, 30, 32, 35, 131):
         a = rng.standard_normal(n + WINDOW - 1, np.float32)
         yield Case(
             f"{n} windows",

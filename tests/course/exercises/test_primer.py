@@ -19,6 +19,7 @@ WRONG = [
     Wrong("count_digits", "out-of-bounds", {"digits.size": "counts.size"}),
     Wrong("window_sums", "race", {"cuda.syncthreads()": "pass"}),
     Wrong("window_sums", "uninitialized", {"if i < a.size": "if i < out.size"}),
+    Wrong("window_sums", "out-of-bounds", {"i + 32 < a.size": "i + 32 <= a.size"}),
     Wrong("window_sums", "over-budget", {"tile[t + k]": "a[i + k]"}),
 ]
 test_solution_passes_and_stub_does_not, test_wrong_answer_fails = checks_for(WRONG)
