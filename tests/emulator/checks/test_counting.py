@@ -23,7 +23,11 @@ def test_counts_agree_with_nsight_compute():
     ours = {}
     for name, (kernel, configuration, arrays) in launches().items():
         counters = check(kernel)[configuration](*arrays).counters
-        ours[name] = [counters[counter] for counter in recording["metrics"]]
+        counts = dict(counters)
+        for operation in ("read", "write"):
+            lines = [line for line in counters.by_line.values() if line[f"shared_{operation}s"]]
+            counts[f"{operation}_conflicts"] = sum(line["bank_conflicts"] for line in lines)
+        ours[name] = [counts[counter] for counter in recording["metrics"]]
     assert ours == recording["counts"]
 
 

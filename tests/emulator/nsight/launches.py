@@ -3,8 +3,10 @@
 `python -m tests.emulator.nsight.record` profiles them on a GPU.
 """
 
+from itertools import product
+
 import numpy as np
-from numba import float32, float64
+from numba import float32, float64, uint8
 
 from kernels import cuda
 from kernels.ptx import load4, store4
@@ -14,48 +16,31 @@ CELLS = 1024
 SKIP = -1
 
 
-@cuda.jit
-def gather(places, src, out):
-    t = cuda.threadIdx.x
-    place = places[t]
-    if place != SKIP:
-        out[t] = src[place]
+def mover(dtype):
+    """Each thread takes the element at its place through shared memory and out again."""
 
-
-@cuda.jit
-def scatter(places, src, out):
-    t = cuda.threadIdx.x
-    place = places[t]
-    if place != SKIP:
-        out[place] = src[t]
-
-
-def through_shared(dtype):
     @cuda.jit
-    def kernel(writes, reads, out):
+    def move(places, src, out):
         tile = cuda.shared.array(CELLS, dtype)
-        t = cuda.threadIdx.x
-        write, read = writes[t], reads[t]
-        if write != SKIP:
-            tile[write] = t
+        place = places[cuda.threadIdx.x]
+        if place != SKIP:
+            tile[place] = src[place]
         cuda.syncthreads()
-        if read != SKIP:
-            out[t] = tile[read]
+        if place != SKIP:
+            out[place] = tile[place]
 
-    return kernel
+    return move
 
 
 @cuda.jit
-def through_shared_by_fours(writes, reads, out):
+def move_fours(places, src, out):
     tile = cuda.shared.array(0, float32)
-    t = cuda.threadIdx.x
-    write, read = writes[t], reads[t]
-    x = float32(t)
-    if write != SKIP:
-        store4(tile, 4 * write, (x, x, x, x))
+    place = places[cuda.threadIdx.x]
+    if place != SKIP:
+        store4(tile, 4 * place, load4(src, 4 * place))
     cuda.syncthreads()
-    if read != SKIP:
-        store4(out, 4 * t, load4(tile, 4 * read))
+    if place != SKIP:
+        store4(out, 4 * place, load4(tile, 4 * place))
 
 
 def transpose(padding):
@@ -98,18 +83,11 @@ def patterns():
 def launches():
     """Name -> (kernel, configuration, NumPy arguments)."""
     found = {}
-    shared = {4: through_shared(float32), 8: through_shared(float64), 16: through_shared_by_fours}
-    for name, places in patterns().items():
-        for dtype in (np.uint8, np.float32, np.float64):
-            arrays = places, np.zeros(CELLS, dtype), np.zeros(CELLS, dtype)
-            for kernel in (gather, scatter):
-                found[f"{kernel.__name__} {dtype.__name__}, {name}"] = kernel, (1, THREADS), arrays
-        for width, kernel in shared.items():
-            out = np.zeros(4 * THREADS, np.float64 if width == 8 else np.float32)
-            configuration = 1, THREADS, 0, 16 * CELLS if width == 16 else 0
-            idle = np.full(THREADS, SKIP)
-            for verb, tables in (("read", (idle, places)), ("write", (places, idle))):
-                found[f"shared {verb} of {width}, {name}"] = kernel, configuration, (*tables, out)
+    movers = {1: mover(uint8), 4: mover(float32), 8: mover(float64), 16: move_fours}
+    for (name, places), (width, kernel) in product(patterns().items(), movers.items()):
+        src = np.zeros(4 * CELLS, {1: np.uint8, 8: np.float64}.get(width, np.float32))
+        configuration = 1, THREADS, 0, 16 * CELLS if width == 16 else 0
+        found[f"{width} bytes, {name}"] = kernel, configuration, (places, src, src.copy())
     for padding in (0, 1):
         arrays = np.zeros((64, 64), np.float32), np.zeros((64, 64), np.float32)
         found[f"transpose, padding {padding}"] = transpose(padding), ((2, 2), (32, 32)), arrays

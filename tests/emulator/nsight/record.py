@@ -14,7 +14,8 @@ METRICS = {
     "global_write_requests": "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
     "global_read_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
     "global_write_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
-    "bank_conflicts": "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum",
+    "read_conflicts": "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum",
+    "write_conflicts": "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum",
 }
 
 
@@ -33,7 +34,7 @@ def record():
 
     script = "from tests.emulator.nsight.record import launch_all; launch_all()"
     options = ["--clock-control", "none", "--csv", "--page", "raw", "--print-units", "base"]
-    command = ["ncu", *options, "--metrics", ",".join(METRICS.values())]
+    command = ["ncu", *options, "--cache-control", "none", "--metrics", ",".join(METRICS.values())]
     output = subprocess.check_output([*command, sys.executable, "-c", script], encoding="utf-8")
     _units, *rows = csv.DictReader(line for line in output.splitlines() if line.startswith('"'))
     # The first launch is the one that tests whether the GPU works.
