@@ -1,6 +1,7 @@
 import numpy as np
 
 from kernels import primer
+from kernels.course.experiments.primer import count_carelessly
 from tests.mutation import assert_mutations_caught
 
 
@@ -11,6 +12,8 @@ def launch_each():
     primer.invert[(2, 2), (4, 3)](image, np.zeros_like(image))
     primer.reverse_blocks[2, 8](a, np.zeros_like(a))
     primer.count_positive[2, 8](a, np.zeros(1, np.int32))
+    # With one positive number it has no race, so only its guard is on trial.
+    count_carelessly[1, 8](np.float32([-1, 2, -3]), np.zeros(1, np.int32))
 
 
 def test_every_barrier_and_guard_is_needed():

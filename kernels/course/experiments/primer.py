@@ -75,14 +75,15 @@ def five_timings(n: int = 50_000_000) -> dict[str, float]:
     cases = additions(n)
     honest = {label: timing.measure(run, check).median for label, (run, check) in cases.items()}
 
-    def unsynchronized(run: Callable[[], Any]) -> float:
+    def clocked(run: Callable[[], Any]) -> float:
         cuda.synchronize()
         start = perf_counter()
         run()
         return perf_counter() - start
 
-    launch_only = np.median([unsynchronized(cases["kernel alone"][0]) for _ in range(15)])
-    fresh, tiny = cuda.jit(add.py_func), cuda.to_device(np.zeros(1, np.float32))
-    compiling = unsynchronized(lambda: fresh[1, 1](tiny, tiny, cuda.device_array_like(tiny)))
+    launch_only = np.median([clocked(cases["kernel alone"][0]) for _ in range(15)])
+    uncompiled = cuda.jit(add.py_func)[-(-n // THREADS), THREADS]
+    d_a, d_out = cuda.to_device(np.ones(n, np.float32)), cuda.device_array(n, np.float32)
+    compiling = clocked(lambda: (uncompiled(d_a, d_a, d_out), cuda.synchronize()))
     seconds = {"first call: compiling": compiling, "no synchronize": float(launch_only), **honest}
     return {label: value * 1e3 for label, value in seconds.items()}
