@@ -21,6 +21,7 @@ def add(a: Any, b: Any, alpha: complex = 1, beta: complex = 1, method: str = "ba
     As in cuSPARSE, the result has an entry wherever either matrix has one, even if its value is
     zero. Types combine as in NumPy. Unsorted or repeated columns are put in order in a copy;
     for a CuPy matrix, ``has_canonical_format`` is trusted to say whether there are any.
+    A CuPy matrix's indices are checked on its first add only, so do not edit them in place.
 
     Args:
         a: A SciPy or CuPy sparse matrix. Formats other than CSR are converted.
@@ -45,7 +46,9 @@ def add(a: Any, b: Any, alpha: complex = 1, beta: complex = 1, method: str = "ba
     memory = memory_for(left.data)
     if left.data.size + right.data.size == 0:
         c = Csr(*(part.copy() for part in parts(left)))
-    else:
+    elif memory.on_host:
         terms = (Csr(*map(memory.put, parts(matrix))) for matrix in (left, right))
-        c = Csr(*map(memory.result, METHODS[method](*terms, alpha, beta, memory)))
+        c = Csr(*map(memory.to_host, METHODS[method](*terms, alpha, beta, memory)))
+    else:
+        c = METHODS[method](parts(left), parts(right), alpha, beta, memory)
     return host_matrix(a, c) if memory.on_host else device_matrix(left, c)

@@ -12,6 +12,8 @@ __all__ = ["add"]
 
 # cuSPARSE has one function for each type, named with BLAS's letters.
 _LETTERS = {"float32": "s", "float64": "d", "complex64": "c", "complex128": "z"}
+# With more, it reports success and returns an empty matrix (seen with CUDA 13.0).
+MOST_COLUMNS = 2**31 - 34
 
 
 def add(a: Any, b: Any, alpha: complex = 1, beta: complex = 1) -> Any:
@@ -21,7 +23,8 @@ def add(a: Any, b: Any, alpha: complex = 1, beta: complex = 1) -> Any:
 
     Raises:
         RuntimeError: There is no GPU or no CuPy.
-        ValueError: An argument is bad, or the result would hold integers.
+        ValueError: An argument is bad, the result would hold integers, or there are
+            more than 2**31 - 34 columns.
     """
     if not has_cupy():
         raise RuntimeError("cuSPARSE needs a GPU and CuPy; `python -m kernels doctor` says more")
@@ -30,6 +33,8 @@ def add(a: Any, b: Any, alpha: complex = 1, beta: complex = 1) -> Any:
     left, right, alpha, beta = prepare(a, b, alpha, beta)
     if left.dtype.name not in _LETTERS:
         raise ValueError(f"cuSPARSE cannot add {left.dtype} values; pass alpha=1.0 to get floats")
+    if left.shape[1] > MOST_COLUMNS:
+        raise ValueError(f"cuSPARSE cannot add matrices of more than {MOST_COLUMNS:,} columns")
     if left.data.size + right.data.size == 0:
         c = Csr(*(cupy.array(part) for part in parts(left)))
     else:

@@ -3,20 +3,29 @@
 import copy
 import numbers
 import sys
+import weakref
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 import numpy as np
 import scipy.sparse
 
-from .csr import Csr, check_contents, check_entry_count, check_shape, check_sizes, in_order
+from .csr import (
+    INDEX_LIMIT,
+    Csr,
+    check_contents,
+    check_entry_count,
+    check_shape,
+    check_sizes,
+    in_order,
+)
 
 # Reading a device matrix through costs as much as adding it, so each is checked only once.
-_checked: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+# For each living one found sound, contiguous and int32: its id, then its arrays and shape.
+_known: dict[int, tuple[Any, ...]] = {}
 
 
 class Operands(NamedTuple):
-    """Both matrices are SciPy's or both are CuPy's. All four fields share one dtype."""
+    """Both matrices are SciPy's or both are CuPy's, and contiguous. All four share one dtype."""
 
     a: Any
     b: Any
@@ -26,6 +35,9 @@ class Operands(NamedTuple):
 
 def prepare(a: Any, b: Any, alpha: Any, beta: Any) -> Operands:
     """Checks everything, and copies whatever must change."""
+    if _ready_as_they_are(a, b, alpha, beta):
+        number = a.data.dtype.type
+        return Operands(a, b, number(alpha), number(beta))
     for name, matrix in (("a", a), ("b", b)):
         if not (on_device(matrix) or scipy.sparse.issparse(matrix)):
             raise TypeError(
@@ -70,7 +82,7 @@ def device_matrix(like: Any, arrays: Csr) -> Any:
     matrix = copy.copy(like)
     matrix.indptr, matrix.indices, matrix.data = arrays
     matrix.has_canonical_format = True
-    _checked[_identity(matrix)] = matrix
+    _remember(matrix)
     return matrix
 
 
@@ -146,20 +158,45 @@ def _as_csr(matrix: Any) -> Any:
 
 
 def _ordered_on_device(matrix: Any, dtype: np.dtype) -> Any:
-    if (identity := _identity(matrix)) not in _checked:
+    if not _is_known(matrix):
         check_contents(parts(matrix), matrix.shape)
-        _checked[identity] = matrix
+        if all(part.flags.c_contiguous for part in parts(matrix)):
+            if matrix.indptr.dtype == matrix.indices.dtype == np.int32:
+                _remember(matrix)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
-    wanted = list(zip(parts(matrix), (np.int32, np.int32, dtype), strict=True))
-    if all(part.dtype == kind and part.flags.c_contiguous for part, kind in wanted):
+    if _is_known(matrix) and matrix.dtype == dtype:
         return matrix
-    return device_matrix(
-        matrix, Csr(*(part.astype(kind, "C", copy=False) for part, kind in wanted))
+    wanted = zip(parts(matrix), (np.int32, np.int32, dtype), strict=True)
+    converted = (part.astype(kind, "C", copy=False) for part, kind in wanted)
+    return device_matrix(matrix, Csr(*converted))
+
+
+def _remember(matrix: Any) -> None:
+    if id(matrix) not in _known:
+        weakref.finalize(matrix, _known.pop, id(matrix))
+    _known[id(matrix)] = matrix.indptr, matrix.indices, matrix.data, matrix.shape
+
+
+def _is_known(matrix: Any) -> bool:
+    if id(matrix) not in _known:
+        return False
+    indptr, indices, data, shape = _known[id(matrix)]
+    same_arrays = indptr is matrix.indptr and indices is matrix.indices and data is matrix.data
+    return same_arrays and shape == matrix.shape
+
+
+def _ready_as_they_are(a: Any, b: Any, alpha: Any, beta: Any) -> bool:
+    """The common case on a GPU, where the full checks would take longer than a small add."""
+    return (
+        _is_known(a)
+        and _is_known(b)
+        and a.shape == b.shape
+        and a.data.dtype == b.data.dtype
+        and a.data.dtype.char in "fdFD"
+        and {type(alpha), type(beta)} <= {int, float}
+        and a.data.size + b.data.size < INDEX_LIMIT
+        and a.has_canonical_format
+        and b.has_canonical_format
     )
-
-
-def _identity(matrix: Any) -> tuple[Any, ...]:
-    indices = matrix.indices
-    return id(matrix), matrix.shape, matrix.indptr.data.ptr, indices.data.ptr, indices.size

@@ -1,5 +1,6 @@
 """Every method, and cuSPARSE where there is one, through the public function."""
 
+import weakref
 from functools import partial
 
 import numpy as np
@@ -109,7 +110,7 @@ def test_types_combine_as_in_numpy(adder, a_type, b_type, alpha, beta, result):
     assert_is_sum(c, a, b, alpha, beta)
 
 
-@pytest.mark.parametrize("adder", ALL)
+@pytest.mark.parametrize("adder", OURS)
 def test_the_last_possible_column_and_values_that_are_not_finite(adder):
     last = 2**31 - 2
     a = scipy.sparse.csr_array(([np.inf, 1], [0, last], [0, 2]), shape=(1, last + 1))
@@ -179,6 +180,17 @@ def test_cusparse_says_what_it_needs():
         cusparse.add(spoiled(), spoiled())
 
 
+@needs_cupy
+def test_cusparse_is_kept_from_shapes_that_it_gets_wrong():
+    def corner(cols):
+        return scipy.sparse.csr_array(([1.0], [cols - 1], [0, 1]), shape=(1, cols))
+
+    widest, too_wide = corner(cusparse.MOST_COLUMNS), corner(cusparse.MOST_COLUMNS + 1)
+    assert cusparse.add(widest, widest).data.tolist() == [2]
+    with pytest.raises(ValueError, match="columns"):
+        cusparse.add(too_wide, too_wide)
+
+
 def on_device(matrix):
     import cupy
     from cupyx.scipy.sparse import csr_matrix
@@ -223,3 +235,19 @@ def test_unsound_cupy_matrices_are_refused(part, cause):
     setattr(matrix, part, getattr(matrix, part) + 1)
     with pytest.raises(ValueError, match=cause):
         add(matrix, matrix)
+
+
+@needs_cupy
+@pytest.mark.parametrize("adder", OURS)
+def test_a_second_add_sees_new_values_and_keeps_nothing_alive(adder):
+    a = messy(np.random.default_rng(7), (301, 41), 9)
+    a.sum_duplicates()
+    left = on_device(a)
+    left.indices = left.indices[np.r_[0, : a.nnz]][1:]  # off the 16-byte boundary
+    for factor in (1, 2, 3):
+        assert_is_sum(adder(left, left, 0.5, factor).get(), a, a, 0.5, factor)
+        for matrix in (a, left):
+            matrix.data *= 2
+    values = weakref.ref(left.data)
+    del left, matrix
+    assert values() is None

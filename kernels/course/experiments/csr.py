@@ -10,12 +10,11 @@ from ...sparse import METHODS, add, cusparse
 from ...sparse.csr import Csr
 from ...sparse.operands import on_device, prepare, upload
 from .. import show, timing
-from ..isolated import run_isolated
 
 ENTRIES_PER_ROW = 8
 
 
-def call_cusparse(a: list[Any], b: list[Any], shape: list[int], base: int) -> dict[str, Any]:
+def call_cusparse(a: Any, b: Any, shape: Any, base: int) -> dict[str, Any]:
     """What cuSPARSE makes of two (row pointers, columns, values) triples, right or wrong."""
     import cupy
 
@@ -29,11 +28,6 @@ def call_cusparse(a: list[Any], b: list[Any], shape: list[int], base: int) -> di
     return dict(
         zip(("status", "row pointers", "columns", "values"), ("success", *words), strict=True)
     )
-
-
-def call_unchecked(a: Any, b: Any, shape: tuple[int, int], base: int) -> list[dict[str, Any]]:
-    """`call_cusparse` in a child process, as a table of one row."""
-    return [run_isolated(call_cusparse, a, b, shape, base)]
 
 
 def short_rows(entries: int, seed: int) -> csr_array:

@@ -23,5 +23,5 @@ def test_any_matrix_can_be_timed_but_never_on_the_emulator(capsys):
 @pytest.mark.skipif(not has_cupy(), reason="needs a GPU and CuPy")
 def test_cusparse_adds_one_based_arrays():
     a, b = ([1, 2, 3], [1, 2], [1, 2]), ([1, 3, 3], [1, 2], [4, 8])
-    [result] = csr.call_unchecked(a, b, (2, 2), base=1)
+    result = csr.call_cusparse(a, b, (2, 2), base=1)
     assert list(result.values()) == ["success", "1 3 4", "1 2 2", "5 8 2"]
