@@ -22,15 +22,16 @@ METHODS: Mapping[str, Any] = MappingProxyType(
 )
 
 # Enough blocks to fill the largest cards a few times over.
-MAX_STRIDING_BLOCKS = 4096
-_TYPES = "float32", "float64", "int32", "int64"
+MAX_STRIDING_BLOCKS = 1024
 
 
 def _flat(values: Any, memory: Memory) -> Any:
     if isinstance(values, np.ma.MaskedArray):
         raise TypeError("values is a masked array; pass values.compressed() or values.filled(0)")
-    if values.dtype.name not in _TYPES:
-        raise TypeError(f"values must be {', '.join(_TYPES)}, not {values.dtype}; use astype")
+    if values.dtype.kind not in "fi" or values.dtype.itemsize not in (4, 8):
+        raise TypeError(f"values must be float32, float64, int32 or int64, not {values.dtype}")
+    if values.ndim == 1:
+        return memory.put(values)
     if is_cupy(values) or not on_device(values):
         return memory.put(np.ravel(values))
     if values.ndim > 2 and not values.is_c_contiguous():
@@ -46,7 +47,7 @@ def _reduce(kernel: Any, values: Any, *args: Any, dtype: Any) -> Any:
     blocks = -(-values.size // THREADS)
     if kernel is sum_by_grid_stride:
         blocks = min(blocks, MAX_STRIDING_BLOCKS)
-    out = memory.put(np.zeros(1, dtype))
+    out = memory.zeros(1, dtype)
     memory.launch(kernel, blocks, THREADS, values, *args, out)
     return memory.to_host(out).item()
 
@@ -62,7 +63,7 @@ def total(values: Any, method: str = "grid_stride") -> int | float:
         method: A key of `METHODS`.
 
     Returns:
-        A Python number: 0 for an empty array.
+        A Python number, which is 0 for an empty array.
 
     Raises:
         TypeError: The values are of another type.

@@ -6,7 +6,7 @@ from ..device import cuda
 from ..hints import Array
 from .collectives import WARP, block_sum
 
-THREADS = 256
+THREADS = 1024  # the largest block, for the fewest atomics
 WARPS = THREADS // WARP
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Memory
+from ..reductions.collectives import WARP
 from .balanced_fill import follow_plan
 from .balanced_plan import THREADS, TILE, find_corners, plan_merge
 from .csr import Csr
@@ -19,7 +20,7 @@ def add_balanced(a: Csr, b: Csr, alpha: Any, beta: Any, memory: Memory) -> Csr:
     patterns = a.indptr, a.indices, b.indptr, b.indices
 
     corners = memory.empty((tiles + 1, 3), np.int32)
-    memory.launch(find_corners, tiles // THREADS + 1, THREADS, *patterns, corners)
+    memory.launch(find_corners, tiles // WARP + 1, WARP, *patterns, corners)
     plan = memory.empty((3, tiles * THREADS), np.uint32)
     offsets = memory.empty(tiles, np.int32)
     memory.launch(plan_merge, tiles, THREADS, *patterns, corners, plan, offsets)

@@ -9,9 +9,9 @@ from ..hints import Array
 from ..reductions.collectives import WARP, block_scan
 from .balanced_plan import THREADS, WARPS
 
-# The four things that a step can move on, each with its own running position.
+# A step can move on in A, in B, in C and to the next row. Each has its own bits and position.
 A, B, C, ROW = range(4)
-BATCH = 8  # words whose loads a thread has in flight at once
+BATCH = 4  # words whose loads a thread has in flight at once
 
 
 @cuda.jit(device=True, forceinline=True)
@@ -57,6 +57,8 @@ def follow_plan(
     values = cuda.local.array((BATCH, 2), c_values.dtype)
     for turn in range(WARP // BATCH):
         first = (turn * WARPS + uint32(thread) // WARP) * BATCH
+        # Start all the reads before any write, so that their waits overlap.
+        # A lane with nothing to read keeps a stand-in of the right type, which is never stored.
         for k in range(BATCH):
             in_a, i = position(bits, firsts, first + k, A)
             in_b, j = position(bits, firsts, first + k, B)
@@ -69,7 +71,7 @@ def follow_plan(
             crossed, row = position(bits, firsts, first + k, ROW)
             if in_c:
                 x, y = alpha * values[k, A], beta * values[k, B]
-                c_cols[to] = cols[k, A] | cols[k, B]
+                c_cols[to] = cols[k, A] if in_a else cols[k, B]
                 c_values[to] = x + y if in_a and in_b else x if in_a else y
             if crossed:
                 c_indptr[row + 1] = to

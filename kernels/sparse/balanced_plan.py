@@ -12,7 +12,7 @@ from ..device import cuda
 from ..hints import Array
 from ..reductions.collectives import WARP, block_sum
 
-THREADS = 128
+THREADS = 256
 WARPS = THREADS // WARP
 # A thread's steps must fit the bits of a word. Odd, so that lanes start in different banks.
 STRETCH = 31
@@ -78,8 +78,11 @@ def copy_part(
 ) -> tuple[Array, Array]:
     """Copy entries `start:end`, which lie in `rows` rows from `row`, into a little CSR pattern."""
     part_indptr, part_cols = cells[: rows + 1], cells[rows + 1 : rows + 1 + end - start]
-    for k in range(cuda.threadIdx.x, part_cols.size, THREADS):
-        part_cols[uint32(k)] = cols[uint32(start + k)]
+    thread = uint32(cuda.threadIdx.x)
+    # A fixed number of turns lets the compiler unroll the loop and overlap the reads.
+    for turn in range(STRETCH + 1):
+        if turn * THREADS < int32(part_cols.size - thread):
+            part_cols[thread + turn * THREADS] = cols[uint32(start) + thread + turn * THREADS]
     for k in range(cuda.threadIdx.x, part_indptr.size, THREADS):
         part_indptr[uint32(k)] = min(max(indptr[uint32(row + k)], start), end) - start
     return part_indptr, part_cols

@@ -10,14 +10,14 @@ from kernels.reductions import METHODS, count_above, methods, total
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.int64])
 def test_sums_of_awkward_sizes(method, dtype):
     rng = np.random.default_rng(0)
-    for n in (0, 1, 31, 33, 256, 257, 2003):
+    for n in (0, 1, 31, 33, 1024, 1025, 3001):
         values = rng.integers(-999, 1000, n).astype(dtype)  # small enough to add exactly
         assert total(values, method) == values.sum()
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_int32_values_are_added_in_64_bits_with_no_findings(method):
-    values = np.random.default_rng(1).integers(2**30, 2**31, 777, np.int32)
+    values = np.random.default_rng(1).integers(2**30, 2**31, 1777, np.int32)
     with watch() as report:
         assert total(values, method) == sum(values.tolist())
     assert not report.findings
@@ -25,8 +25,8 @@ def test_int32_values_are_added_in_64_bits_with_no_findings(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_large_float32_total_still_notices_small_values(method):
-    values = np.zeros(1024, np.float32)
-    values[0], values[512:] = 2**30, 1
+    values = np.zeros(1536, np.float32)
+    values[0], values[1024:] = 2**30, 1
     assert total(values, method) == 2**30 + 512
 
 

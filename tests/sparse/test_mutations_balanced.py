@@ -24,7 +24,7 @@ def test_mutations_of_the_scan(monkeypatch):
 def test_mutations_of_the_add():
     def run():
         rng = np.random.default_rng(0)
-        for shape, densities in (((1, 5), (0, 1)), ((1, 5), (1, 0)), ((67, 71), (0.5, 0.5))):
+        for shape, densities in (((1, 5), (0, 1)), ((1, 5), (1, 0)), ((89, 97), (0.5, 0.5))):
             a, b = (scipy.sparse.csr_array(1.0 * (rng.random(shape) < d)) for d in densities)
             add(a, b, method="balanced")
 
