@@ -355,7 +355,7 @@ def wgmma(_: Any, out: Any, fragments: Any, shared: Any, starts: Any) -> Typed:
 
 @twin(wgmma, warp=True, flops=WGMMA_PRODUCTS * 2 * 16 * 128 * 16 // 32)
 def _wgmma(out: Memory, fragments: Sequence[Any], shared: Memory, starts: Sequence[Lanes]) -> None:
-    sums = np.float32(0)
+    sums = np.zeros(1, np.float32)
     for fragment, start in zip(fragments, starts, strict=True):
         loads = [shared.load(start + 4 * np.arange(32) + word, 4) for word in range(0, 1024, 128)]
         halves = np.array(loads).transpose(2, 0, 3, 1).copy().view(np.float16)

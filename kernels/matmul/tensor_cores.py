@@ -2,6 +2,8 @@
 
 An entry keeps at least 22 bits unless it is over 2**16 times smaller than the largest in its row of
 A or column of B. An infinity or a NaN in such a line makes that row or column of C all NaN.
+
+Scratch memory is one copy of the inputs, with m and n rounded up to 16 and k to 32.
 """
 
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from ..device import ON_GPU, compute_capability
 from . import tensor_pack, tensor_warpgroups, tensor_warps
 from .tensor_pack import B_FRAGMENTS, B_SQUARES, STEP_WORDS, TILE, pack
 
-FEWEST_WARPGROUPS = 96  # with fewer, small blocks keep more of an H100's multiprocessors busy
+FEWEST_WARPGROUPS = 128  # with fewer, small blocks keep more of an H100's multiprocessors busy
 
 
 @dataclass(frozen=True)

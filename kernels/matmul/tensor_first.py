@@ -6,7 +6,9 @@ from ..device import cuda
 from ..hints import Array
 from ..ptx import mma_16x8x8, split_halves
 
-One, Two, Four = tuple[float], tuple[float, float], tuple[float, float, float, float]
+One = tuple[float]
+Two = tuple[float, float]
+Four = tuple[float, float, float, float]
 ZEROS = (float32(0), float32(0), float32(0), float32(0))
 
 

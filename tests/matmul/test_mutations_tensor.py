@@ -3,7 +3,8 @@ import pytest
 
 from kernels.arrays import Memory
 from kernels.matmul.tensor_cores import SHORT_MMA, WGMMA, multiply_tensor_cores
-from tests.mutation import assert_mutations_caught
+from kernels.matmul.tensor_first import one_product, summed_inside, summed_outside
+from tests.mutation import assert_mutations_caught, outcomes
 
 PACK_LOGIC = {
     "pack: strip < a_strips": "chooses between A and B",
@@ -21,9 +22,17 @@ LOWER_STRIPS = {
     ],
 )
 def test_mutations(plan, redundant):
+    """Covers pack, multiply_by_short_mma and multiply_by_warpgroups."""
+
     def run():
         rng, memory = np.random.default_rng(0), Memory()
         a, b = (memory.put(rng.standard_normal(size, np.float32)) for size in ((17, 99), (99, 19)))
         multiply_tensor_cores(a, b, memory.empty((17, 19), np.float32), memory, plan)
 
     assert_mutations_caught(run, redundant=redundant, not_guards=PACK_LOGIC)
+
+
+@pytest.mark.parametrize("kernel", [one_product, summed_inside, summed_outside])
+def test_the_one_warp_kernels_have_no_guard_to_remove(kernel):
+    a, b, c = (np.ones(shape, np.float32) for shape in ((16, 8), (8, 8), (16, 8)))
+    assert outcomes(lambda: kernel[1, 32](a, b, c)) == {}

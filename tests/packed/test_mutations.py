@@ -1,8 +1,8 @@
 import numpy as np
 
-from kernels.packed import subtract
+from kernels.packed import original, subtract
 from kernels.packed.linked import subtract_linked
-from tests.mutation import assert_mutations_caught
+from tests.mutation import assert_mutations_caught, outcomes
 
 
 def test_mutations():
@@ -19,3 +19,11 @@ def test_mutations():
         subtract.subtract_pairs[1, 64](data.view(np.int32).reshape(6, 2))
 
     assert_mutations_caught(run)
+
+
+def test_the_original_kernels_have_no_guard_to_remove():
+    def run():
+        original.subtract_ten[1, 4](np.arange(4, dtype=np.int32))
+        original.subtract_y[1, 4](np.arange(8, dtype=np.int32).reshape(4, 2))
+
+    assert outcomes(run) == {}

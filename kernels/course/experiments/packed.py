@@ -11,6 +11,7 @@ from ...packed import build, original, subtract
 from .. import timing
 
 AMOUNT = 10
+SIZES = tuple(4**power for power in range(7, 15))
 
 
 def _cases(size: int) -> dict[str, tuple[Any, ...]]:
@@ -37,7 +38,7 @@ def _cases(size: int) -> dict[str, tuple[Any, ...]]:
     return cases
 
 
-def time_subtraction(sizes: tuple[int, ...] = tuple(4**i for i in range(7, 15))) -> list[Any]:
+def time_subtraction(sizes: tuple[int, ...] = SIZES) -> list[Any]:
     """Time the three byte kernels and a plain copy, on sizes that are multiples of 16 bytes."""
     return timing.sweep([size for size in sizes if 8 * size < timing.free_bytes()], _cases)
 
