@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 class Limits:
     """The limits in force. They count work and not time, so every machine stops alike."""
 
-    loop_steps: int = 1_000_000
+    loop_steps: int = 3_000_000
     launch_steps: int = 40_000_000
     threads: int = 2**24
 
@@ -34,7 +34,7 @@ def limits(
 
     Args:
         loop_steps: Steps after which a ``while`` loop, with the loops inside it, is taken to be
-            endless. The default is 1,000,000.
+            endless. The default is 3,000,000.
         launch_steps: Steps in one launch. The default is 40,000,000.
         threads: Threads in one launch. The default is 16,777,216.
     """

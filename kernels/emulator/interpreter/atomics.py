@@ -12,13 +12,14 @@ from ..events import per_lane
 from . import memory
 from .constants import constant, pack
 from .indexing import element_at
-from .machine import Frame
+from .machine import CHECKED_STEPS, Frame
 from .memory import Site
 from .operators import counted
 from .registry import Call, implements, in_cuda
 from .scope import Expr, cast
 from .values import Choice, View, take
 
+_STEPS_PER_ROUND = 2
 _UNSIGNED = (types.uint32, types.uint64)
 _INTEGERS = (types.int32, types.int64, *_UNSIGNED)
 _NUMBERS = (types.float32, types.float64, *_INTEGERS)
@@ -26,10 +27,14 @@ _NUMBERS = (types.float32, types.float64, *_INTEGERS)
 
 @dataclass(frozen=True)
 class _Atomic:
-    """`update` gives the new contents from the old and the operands."""
+    """`update` gives the new contents from the old and the operands.
+
+    `accumulate`, if there is one, gives the contents after each of many turns at one address.
+    """
 
     update: Callable[..., Any]
     kinds: tuple[Any, ...]
+    accumulate: Callable[..., np.ndarray] | None = None
     operands: int = 1
 
     def run(self, frame: Frame, site: Site, view: View, index: Any, operands: Any) -> Any:
@@ -41,27 +46,42 @@ class _Atomic:
         buffer, at = memory.perform(frame, access)
         operands = operands if positions is None else take(operands, positions)
         columns = [per_lane(operand, access.lanes) for operand in operands]
-        old = self._in_turn(buffer.typed(view.dtype), per_lane(at, access.lanes), columns)
+        old, rounds = self._in_turn(buffer.typed(view.dtype), per_lane(at, access.lanes), columns)
+        frame.machine.steps += CHECKED_STEPS * frame.weight + _STEPS_PER_ROUND * rounds
         return old if positions is None else memory.spread(frame, old, positions, view.dtype)
 
-    def _in_turn(self, items: np.ndarray, at: np.ndarray, operands: list[np.ndarray]) -> np.ndarray:
+    def _in_turn(self, items: Any, at: Any, operands: list[Any]) -> tuple[np.ndarray, int]:
+        """What each thread found, and how many rounds of NumPy calls that took."""
         order = np.argsort(at, kind="stable")
         addresses, starts, counts = np.unique(at[order], return_index=True, return_counts=True)
-        old = np.empty(len(at), items.dtype)
-        if isinstance(self.update, np.ufunc) and len(addresses) < counts.max():
+        old, longest = np.empty(len(at), items.dtype), int(counts.max())
+        if self.accumulate and len(addresses) < longest:
             for address, start, count in zip(addresses, starts, counts, strict=True):
                 queue = order[start : start + count]
                 terms = np.concatenate([items[address : address + 1], operands[0][queue]])
-                running = self.update.accumulate(terms, dtype=items.dtype)
+                running = self.accumulate(terms, dtype=items.dtype)
                 old[queue], items[address] = running[:-1], running[-1]
-            return old
-        for turn in range(counts.max()):
+            return old, len(addresses)
+        for turn in range(longest):
             waiting = counts > turn
             addresses, starts, counts = addresses[waiting], starts[waiting], counts[waiting]
             now = order[starts + turn]
             old[now] = before = items[addresses]
             items[addresses] = self.update(before, *[operand[now] for operand in operands])
-        return old
+        return old, longest
+
+
+def _of_ufunc(ufunc: np.ufunc, kinds: tuple[Any, ...]) -> _Atomic:
+    return _Atomic(ufunc, kinds, ufunc.accumulate)
+
+
+def _extreme(pick: np.ufunc) -> _Atomic:
+    """A NaN in memory stays, and a NaN offered is ignored."""
+
+    def accumulate(terms: np.ndarray, dtype: np.dtype) -> np.ndarray:
+        return np.where(terms[0] == terms[0], pick.accumulate(terms, dtype=dtype), terms[0])
+
+    return _Atomic(lambda old, new: np.where(old == old, pick(old, new), old), _NUMBERS, accumulate)
 
 
 def _swap_if_equal(old: Any, expected: Any, new: Any) -> Any:
@@ -69,16 +89,16 @@ def _swap_if_equal(old: Any, expected: Any, new: Any) -> Any:
 
 
 _ATOMICS = {
-    "add": _Atomic(np.add, _NUMBERS),
-    "sub": _Atomic(np.subtract, _NUMBERS),
-    "max": _Atomic(lambda old, new: np.where(old < new, new, old), _NUMBERS),
-    "min": _Atomic(lambda old, new: np.where(old > new, new, old), _NUMBERS),
-    "nanmax": _Atomic(np.fmax, _NUMBERS),
-    "nanmin": _Atomic(np.fmin, _NUMBERS),
-    "and_": _Atomic(np.bitwise_and, _INTEGERS),
-    "or_": _Atomic(np.bitwise_or, _INTEGERS),
-    "xor": _Atomic(np.bitwise_xor, _INTEGERS),
-    "exch": _Atomic(lambda old, new: new, _INTEGERS),
+    "add": _of_ufunc(np.add, _NUMBERS),
+    "sub": _of_ufunc(np.subtract, _NUMBERS),
+    "max": _extreme(np.fmax),
+    "min": _extreme(np.fmin),
+    "nanmax": _of_ufunc(np.fmax, _NUMBERS),
+    "nanmin": _of_ufunc(np.fmin, _NUMBERS),
+    "and_": _of_ufunc(np.bitwise_and, _INTEGERS),
+    "or_": _of_ufunc(np.bitwise_or, _INTEGERS),
+    "xor": _of_ufunc(np.bitwise_xor, _INTEGERS),
+    "exch": _Atomic(lambda old, new: new, _INTEGERS, lambda terms, dtype: terms),
     "inc": _Atomic(lambda old, top: np.where(old >= top, 0, old + 1), _UNSIGNED),
     "dec": _Atomic(lambda old, top: np.where((old == 0) | (old > top), top, old - 1), _UNSIGNED),
     "cas": _Atomic(_swap_if_equal, _INTEGERS, operands=2),

@@ -103,13 +103,29 @@ class _Loop:
         return entry.merge(broken, self.breaks.slots)
 
 
+def _cannot_end(node: ast.While) -> bool:
+    """Whether the condition reads only variables that the body leaves alone, with no way out."""
+    for part in ast.walk(node.test):
+        reads_shape = isinstance(part, ast.Attribute) and part.attr in ("size", "shape")
+        if isinstance(part, ast.Subscript):
+            reads_shape = getattr(part.value, "attr", None) == "shape"
+        if isinstance(part, ast.Call | ast.Attribute | ast.Subscript | ast.In | ast.NotIn):
+            if not reads_shape:
+                return False
+    ways_out = ast.Break | ast.Return | ast.Raise | ast.Assert
+    tested = {part.id for part in ast.walk(node.test) if isinstance(part, ast.Name)}
+    return tested.isdisjoint(assigned_names(node)) and not any(
+        isinstance(part, ways_out) for part in walk(node)
+    )
+
+
 @compiles(ast.While)
 def _while(scope: Scope, node: ast.While) -> Step:
-    loop = _Loop(scope, node)
+    loop, calls = _Loop(scope, node), scope.calls_that_raise
     test = guarded_condition(scope, node.test)
     loop.compile_exit(possible=not (test.fixed and test.value))
     loop.compile_body()
-    decide = test.run
+    decide, hopeless = test.run, _cannot_end(node) and calls == scope.calls_that_raise
 
     def run(entry: Frame) -> Frame | None:
         machine, passes = entry.machine, 0
@@ -118,6 +134,13 @@ def _while(scope: Scope, node: ast.While) -> Step:
         frame: Frame | None = loop.head.entry.cross(entry)
         while frame and (frame := loop.keep(frame, decide(frame), done)):
             machine.steps += test_cost * frame.weight
+            if hopeless and passes:
+                raise LimitExceeded(
+                    "This loop is endless: nothing in it changes its condition, and it has no "
+                    "`break` or `return`. It was stopped without waiting for the limit of "
+                    f"{machine.limits.loop_steps:,} steps.",
+                    loop.location,
+                )
             if machine.steps > limit:
                 raise _endless(frame, loop.location, passes)
             machine.check_budget(loop.location)

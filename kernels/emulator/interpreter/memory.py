@@ -92,6 +92,7 @@ def _sift(
     items: int,
 ) -> tuple[Any, tuple[Any, ...], Any]:
     """Report the bad threads. Returns which are good, the wrapped index and the offset."""
+    frame.machine.steps += 3 * CHECKED_STEPS * frame.weight
     good: Any = np.True_
     negative: Any = np.False_
     for position, extent in view.outside:

@@ -256,6 +256,41 @@ def test_an_endless_loop_ends_at_the_limit(loop):
     assert raised.value.location.line == 2
 
 
+def test_a_loop_that_cannot_end_is_stopped_at_once():
+    source = "def kernel(out):\n    i = 0\n    while i < out.shape[0]:\n        out[i] += 1"
+    out = np.zeros(2)
+    with pytest.raises(LimitExceeded, match="nothing in it changes its condition"):
+        check(kernel_of(source))[1, 1](out)
+    assert out[0] <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "update"),
+    [
+        ("add", np.add),
+        ("max", max),
+        ("min", min),
+        ("xor", np.bitwise_xor),
+        ("exch", lambda _, x: x),
+    ],
+)
+@pytest.mark.parametrize("addresses", [1, 3, 150])
+def test_atomics_take_turns(name, update, addresses):
+    rng = np.random.default_rng(addresses)
+    at, values = rng.integers(0, addresses, 200), rng.integers(-99, 99, 200)
+    cells, seen, expected = np.zeros(addresses, int), np.zeros(200, int), [0] * addresses
+    source = f"""
+    def kernel(cells, at, values, seen):
+        i = cuda.grid(1)
+        seen[i] = cuda.atomic.{name}(cells, at[i], values[i])
+    """
+    assert check(kernel_of(source))[4, 50](cells, at, values, seen).ok
+    for i in range(200):
+        assert seen[i] == expected[at[i]]
+        expected[at[i]] = update(expected[at[i]], values[i])
+    assert cells.tolist() == expected
+
+
 def test_endless_recursion_ends():
     source = "def kernel(n):\n    if n < 0:\n        return 0\n    return again(n + 1)"
     again = kernel_of(source)
