@@ -39,6 +39,7 @@ class Kernel(Launchable, CUDADispatcher):
     """A real dispatcher, so that Numba can compile calls to it, whose launches are emulated."""
 
     declared_signatures: tuple[Any, ...] = ()
+    _can_compile: bool
 
     def configure(self, *configuration: Any, **named: Any) -> Callable[..., None]:
         return partial(launch, self, Configuration.parse(*configuration, **named))

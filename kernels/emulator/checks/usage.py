@@ -63,7 +63,7 @@ class Usage(Check):
                 flags = self._touched[argument.allocation, "write"]
                 written = per_element(flags, argument, argument.offset)
                 if not written.all() and not (elements := written.any(axis=-1)).all():
-                    yield self._explain(argument, lines["write"], elements)
+                    yield self._explain(argument, lines["write"], np.asarray(elements))
 
     def _read_by_alias(self, argument: Declared) -> bool:
         return any(
