@@ -40,7 +40,7 @@ def ok(result: Any) -> Any:
         result: What the call returned: a code, or a tuple that ends with one.
 
     Returns:
-        What came before the code: None, one value or a tuple.
+        What came before the code, which is None, one value or a tuple.
 
     Raises:
         RuntimeError: The code is not 0. The message names it.
