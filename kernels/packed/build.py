@@ -80,8 +80,8 @@ def build_program(folder: Path, cc: tuple[int, int]) -> list[Outcome]:
     """Compile the three files one by one, for compute capability `cc`, and link `./hello`."""
     arch = "-arch=sm_{}{}".format(*cc)
     commands = [
-        ["c++", "-O2", "-c", "main.cpp"],
-        ["c++", "-O2", "-c", "reference.cpp"],
+        ["c++", "-std=c++17", "-O2", "-c", "main.cpp"],
+        ["c++", "-std=c++17", "-O2", "-c", "reference.cpp"],
         ["nvcc", arch, "-c", "device.cu"],
         ["nvcc", arch, "main.o", "reference.o", "device.o", "-o", "hello"],
     ]
@@ -94,5 +94,5 @@ def list_symbols(folder: Path, extern_c: bool) -> Outcome:
     text = (SOURCES / "reference.cpp").read_text(encoding="utf-8")
     text = text if extern_c else text.replace('extern "C" ', "")
     (folder / f"{name}.cpp").write_text(text, encoding="utf-8")
-    run(["c++", "-O2", "-c", f"{name}.cpp"], folder)
+    run(["c++", "-std=c++17", "-O2", "-c", f"{name}.cpp"], folder)
     return run(["nm", "-g", f"{name}.o"], folder)

@@ -17,7 +17,10 @@ def load_library() -> ctypes.CDLL:
     cleanup = ExitStack()
     atexit.register(cleanup.close)
     folder = cleanup.enter_context(workshop())
-    run(["c++", "-O2", "-shared", "-fPIC", "reference.cpp", "-o", "reference.so"], folder)
+    run(
+        ["c++", "-std=c++17", "-O2", "-shared", "-fPIC", "reference.cpp", "-o", "reference.so"],
+        folder,
+    )
     library = ctypes.CDLL(str(folder / "reference.so"))
 
     # A library holds names but no types. Without these lines ctypes would have to guess.
