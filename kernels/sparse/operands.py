@@ -62,13 +62,14 @@ def on_device(matrix: Any) -> bool:
 
 
 def upload(matrix: Any) -> Any:
-    """An ordered CSR matrix as CuPy's."""
+    """A sound, ordered CSR matrix as CuPy's."""
     if on_device(matrix):
         return matrix
     from cupyx.scipy.sparse import csr_matrix
 
     uploaded = csr_matrix(matrix)
     uploaded.has_canonical_format = True
+    _remember(uploaded)
     return uploaded
 
 
@@ -160,9 +161,7 @@ def _as_csr(matrix: Any) -> Any:
 def _ordered_on_device(matrix: Any, dtype: np.dtype) -> Any:
     if not _is_known(matrix):
         check_contents(parts(matrix), matrix.shape)
-        if all(part.flags.c_contiguous for part in parts(matrix)):
-            if matrix.indptr.dtype == matrix.indices.dtype == np.int32:
-                _remember(matrix)
+        _remember(matrix)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
@@ -174,6 +173,9 @@ def _ordered_on_device(matrix: Any, dtype: np.dtype) -> Any:
 
 
 def _remember(matrix: Any) -> None:
+    contiguous = all(part.flags.c_contiguous for part in parts(matrix))
+    if not (contiguous and matrix.indptr.dtype == matrix.indices.dtype == np.int32):
+        return
     if id(matrix) not in _known:
         weakref.finalize(matrix, _known.pop, id(matrix))
     _known[id(matrix)] = matrix.indptr, matrix.indices, matrix.data, matrix.shape
