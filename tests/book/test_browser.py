@@ -145,4 +145,4 @@ def test_the_interactive_picture_responds(visit, width):
 def test_the_phone_menu_opens(visit):
     page = visit("book/index.html", PHONE)
     page.locator(".primary-toggle:visible").first.click()
-    expect(page.locator("a:visible[href='glossary.html']").first).to_be_in_viewport(ratio=0)
+    expect(page.locator("a:visible[href='setup.html'].internal").first).to_be_in_viewport()

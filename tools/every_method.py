@@ -1,0 +1,65 @@
+"""Runs every method once on awkward sizes, for compute-sanitizer to watch.
+
+compute-sanitizer --tool memcheck --report-api-errors no python -m tools.every_method
+compute-sanitizer --tool racecheck python -m tools.every_method
+"""
+
+import numpy as np
+import scipy.sparse
+from numpy.testing import assert_allclose
+
+from kernels import ascend, matmul, packed, reductions, sparse
+from kernels.arrays import Memory
+from kernels.device import compute_capability
+from kernels.matmul import tensor_cores
+
+# NumPy inputs get allocations of their exact size. CuPy's pool would hide a small overrun.
+rng = np.random.default_rng(0)
+
+
+def factors(m: int, k: int, n: int) -> tuple[np.ndarray, np.ndarray]:
+    return rng.standard_normal((m, k), np.float32), rng.standard_normal((k, n), np.float32)
+
+
+def multiply() -> None:
+    for shape in ((1, 1, 1), (199, 293, 139), (132, 68, 260)):
+        a, b = factors(*shape)
+        for method in matmul.METHODS:
+            assert_allclose(matmul.multiply(a, b, method=method), a @ b, atol=1e-3)
+        for plan in tensor_cores.plans_for(compute_capability()):
+            memory = Memory()
+            c = memory.empty((len(a), b.shape[1]), np.float32)
+            tensor_cores.multiply_tensor_cores(memory.put(a), memory.put(b), c, memory, plan)
+            assert_allclose(memory.to_host(c), a @ b, atol=1e-3)
+    # Larger products take larger tiles.
+    for shape in ((1031, 37, 1029), (2311, 37, 2309), (2312, 36, 2308)):
+        a, b = factors(*shape)
+        assert_allclose(matmul.multiply(a, b, method="pipelined"), a @ b, atol=1e-3)
+    a, b = factors(37, 21, 50)
+    assert_allclose(ascend.matmul(a, b), a @ b, atol=1e-3)
+
+
+def add() -> None:
+    for shape, density in (((3, 9001), 0.4), ((9001, 7), 0.02), ((301, 307), 0.1)):
+        a, b = (scipy.sparse.random_array(shape, density=density, rng=rng).tocsr() for _ in "ab")
+        for method in sparse.METHODS:
+            assert_allclose(sparse.add(a, b, method=method).toarray(), (a + b).toarray())
+
+
+def reduce() -> None:
+    for length in (1, 70_001):
+        values = rng.integers(-9, 9, length).astype(np.float32)
+        for method in reductions.METHODS:
+            assert reductions.total(values, method=method) == values.sum()
+        assert reductions.count_above(values, 2) == (values > 2).sum()
+
+
+def subtract() -> None:
+    data = rng.bytes(4099)
+    assert packed.subtract_bytes(data, 10) == bytes((byte - 10) % 256 for byte in data)
+
+
+if __name__ == "__main__":
+    for part in (multiply, add, reduce, subtract):
+        part()
+        print(f"{part.__name__}: right", flush=True)
