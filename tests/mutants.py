@@ -76,12 +76,18 @@ def _reads_memory(*nodes) -> bool:
     )
 
 
+def _loads(*nodes) -> bool:
+    """Whether the code reads an element, by index or through a call such as `load4`."""
+    calls = [inner for node in nodes for inner in ast.walk(node) if isinstance(inner, ast.Call)]
+    return _reads_memory(*nodes) or any("load" in ast.unparse(call.func) for call in calls)
+
+
 def _unguarded_value(node) -> bool:
     """The value of an `if`'s test that lets the guarded code run."""
     body, other = (a if isinstance(a, list) else [a] for a in (node.body, node.orelse))
-    if _reads_memory(*body):
+    if _loads(*body):
         return True
-    return not (_reads_memory(*other) or (isinstance(body[-1], EXITS) and not other))
+    return not (_loads(*other) or (isinstance(body[-1], EXITS) and not other))
 
 
 def _guards(test, value: bool) -> Iterator[tuple[ast.AST, str, str]]:
