@@ -59,7 +59,7 @@ def address(array: Any) -> int:
 def is_packed(array: Any) -> bool:
     """Whether a device array is C-contiguous and starts on a 16-byte boundary."""
     if is_cupy(array):
-        return array.flags.c_contiguous and array.data.ptr % ALIGNMENT == 0
+        return array._c_contiguous and array.data.ptr % ALIGNMENT == 0  # .flags is slow
     contiguous = array.is_c_contiguous() and 0 not in array.strides
     return contiguous and address(array) % ALIGNMENT == 0
 
@@ -90,6 +90,9 @@ class Memory:
 
     def empty(self, shape: Dimensions, dtype: Any) -> Any:
         return cuda.device_array(shape, dtype)
+
+    def zeros(self, shape: Dimensions, dtype: Any) -> Any:
+        return self._upload(np.zeros(shape, dtype))
 
     def launch(
         self, kernel: Any, grid: Dimensions, block: Dimensions, *args: Any, shared_bytes: int = 0
@@ -138,6 +141,9 @@ class CupyMemory(Memory):
 
     def empty(self, shape: Dimensions, dtype: Any) -> Any:
         return self.cupy.ndarray(shape, dtype)
+
+    def zeros(self, shape: Dimensions, dtype: Any) -> Any:
+        return self.cupy.zeros(shape, dtype)
 
     def _upload(self, array: np.ndarray) -> Any:
         return self.cupy.asarray(array)

@@ -108,7 +108,7 @@ def _flatten(args: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any]] | None:
     for arg in args:
         kind = type(arg)
         if kind is cupy_array:
-            kinds.append((arg.dtype, arg.ndim, arg.flags.c_contiguous))
+            kinds.append((arg.dtype, arg.ndim, arg._c_contiguous))
             values += (0, 0, arg.size, arg.itemsize, arg.data.ptr, *arg.shape, *arg.strides)
         elif kind in _SLOTS:
             kinds.append(kind)

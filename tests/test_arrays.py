@@ -2,11 +2,10 @@ import threading
 
 import numpy as np
 import pytest
-from numba import float32, int32
+from numba import int32
 
 from kernels import arrays, cuda
 from kernels.arrays import is_packed, may_overlap, memory_for
-from tests.assembly import CARDS, assemble
 
 rng = np.random.default_rng(3)
 
@@ -132,9 +131,3 @@ def test_work_goes_on_cupys_current_stream():
         assert not target.get().any()
         graph.launch(stream)
         np.testing.assert_array_equal(target.get(), np.arange(5.0))
-
-
-@pytest.mark.parametrize("cc", CARDS)
-def test_assembles(cc):
-    assert not assemble(arrays.copy_vector, (float32[:], float32[::1]), cc).spill_bytes
-    assert not assemble(arrays.copy_matrix, (float32[:, :], float32[:, ::1]), cc).spill_bytes

@@ -8,6 +8,7 @@ from ..arrays import Memory
 from ..device import cuda
 from ..hints import Array
 from .grids import grid_over
+from .padding import padded
 from .register_tiled import ACROSS, DEPTH, PATCH, REGISTERS, THREADS, TILE, clear
 from .vectorized import add_tiles, fetch, stage, write_patch
 
@@ -33,4 +34,5 @@ def matmul_conflict_free(a: Array, b: Array, c: Array) -> None:
 
 
 def multiply_conflict_free(a: Any, b: Any, c: Any, memory: Memory) -> None:
+    a, b = padded(a, memory), padded(b, memory)
     memory.launch(matmul_conflict_free, grid_over(c, TILE, TILE), THREADS, a, b, c)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from numba import float32
+from numba import float32, uint32
 
 from ..arrays import Memory
 from ..device import cuda
 from ..hints import Array
 from .conflict_free import GAP, PITCH
 from .grids import grid_over
+from .padding import padded
 from .register_tiled import ACROSS, DEPTH, PATCH, REGISTERS, THREADS, TILE, clear
 from .vectorized import add_tiles, fetch, stage, write_patch
 
@@ -23,14 +24,17 @@ def matmul_double_buffered(a: Array, b: Array, c: Array) -> None:
 
     clear(total)
     quads = fetch(a, b, 0)
-    for start in range(0, a.shape[1], DEPTH):
-        buffer = start // DEPTH % 2
+    start, buffer = uint32(0), uint32(0)
+    while start < a.shape[1]:
         stage(a_tiles[buffer], b_tiles[buffer], quads)
         cuda.syncthreads()  # this pair is full, and everybody has finished with the other
-        quads = fetch(a, b, start + DEPTH)
+        start = uint32(start + DEPTH)
+        quads = fetch(a, b, start)
         add_tiles(total, a_tiles[buffer], b_tiles[buffer], row, col, GAP)
+        buffer = uint32(buffer ^ 1)
     write_patch(c, total, row, col, GAP)
 
 
 def multiply_double_buffered(a: Any, b: Any, c: Any, memory: Memory) -> None:
+    a, b = padded(a, memory), padded(b, memory)
     memory.launch(matmul_double_buffered, grid_over(c, TILE, TILE), THREADS, a, b, c)

@@ -70,8 +70,7 @@ def multiply(a: Any, b: Any, method: str = "pipelined", out: Any = None) -> Any:
     memory = memory_for(a, b, target)
 
     if not (a.size and b.size):
-        c = np.zeros(shape, FLOAT32)
-        c = c if memory.on_host else memory.put(c)
+        c = np.zeros(shape, FLOAT32) if memory.on_host else memory.zeros(shape, FLOAT32)
     elif method == "managed" and memory.on_host:  # its point is that nothing is copied by hand
         c = np.empty(shape, FLOAT32)
         multiply_managed(np.asarray(a, FLOAT32, "C"), np.asarray(b, FLOAT32, "C"), c, memory)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numba import float32
+from numba import float32, uint32
 
 from ..arrays import Memory
 from ..device import cuda
@@ -32,7 +32,7 @@ def matmul_register_tiled(a: Array, b: Array, c: Array) -> None:
     b_tile = cuda.shared.array((DEPTH, TILE), float32)
     total = cuda.local.array((PATCH, PATCH), float32)
     a_part, b_part = cuda.local.array(PATCH, float32), cuda.local.array(PATCH, float32)
-    thread = cuda.threadIdx.x
+    thread = uint32(cuda.threadIdx.x)
     top, left = cuda.blockIdx.y * TILE, cuda.blockIdx.x * TILE
     row, col = thread // ACROSS * PATCH, thread % ACROSS * PATCH
 

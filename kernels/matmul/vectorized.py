@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from numba import float32
+from numba import float32, uint32
 
 from ..arrays import Memory
 from ..device import cuda
 from ..hints import Array
 from ..ptx import load4, store4
 from .grids import grid_over
+from .padding import padded
 from .quads import Quad, read_quad, write_quad
 from .register_tiled import ACROSS, DEPTH, PATCH, REGISTERS, THREADS, TILE, clear
 
@@ -18,7 +19,7 @@ GAP = 4  # from a patch's first four rows or columns to its other four: they tou
 @cuda.jit(device=True, forceinline=True)
 def fetch(a: Array, b: Array, start: int) -> tuple[Quad, Quad]:
     """This thread's share of the tiles that begin at k = start: one quad of each."""
-    cell = 4 * cuda.threadIdx.x
+    cell = uint32(4 * cuda.threadIdx.x)
     top, left = cuda.blockIdx.y * TILE, cuda.blockIdx.x * TILE
     a_quad = read_quad(a, top + cell // DEPTH, start + cell % DEPTH)
     b_quad = read_quad(b, start + cell // TILE, left + cell % TILE)
@@ -28,7 +29,7 @@ def fetch(a: Array, b: Array, start: int) -> tuple[Quad, Quad]:
 @cuda.jit(device=True, forceinline=True)
 def stage(a_tile: Array, b_tile: Array, quads: tuple[Quad, Quad]) -> None:
     """Put what `fetch` read into the tiles, transposing A's."""
-    cell = 4 * cuda.threadIdx.x
+    cell = uint32(4 * cuda.threadIdx.x)
     row, k = cell // DEPTH, cell % DEPTH
     a_tile[k, row], a_tile[k + 1, row], a_tile[k + 2, row], a_tile[k + 3, row] = quads[0]
     store4(b_tile, (cell // TILE, cell % TILE), quads[1])
@@ -77,4 +78,5 @@ def matmul_vectorized(a: Array, b: Array, c: Array) -> None:
 
 
 def multiply_vectorized(a: Any, b: Any, c: Any, memory: Memory) -> None:
+    a, b = padded(a, memory), padded(b, memory)
     memory.launch(matmul_vectorized, grid_over(c, TILE, TILE), THREADS, a, b, c)

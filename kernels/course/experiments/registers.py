@@ -26,6 +26,7 @@ RUNGS = (
     "double_buffered",
     "pipelined",
 )
+SOURCES = [f"matmul/{name}.py" for name in (*RUNGS, "quads", "padding", "pipeline_steps")]
 _INSTRUCTION = re.compile(r"^\s*(?:@!?%p\d+\s+)?([a-z][\w.:]*)\b.*;$", re.MULTILINE)
 
 
@@ -108,18 +109,25 @@ def signed_and_unsigned() -> dict[str, str]:
 
 @cuda.jit
 def constant_indices(a: Array, out: Array) -> None:
-    total = cuda.local.array(32, float32)
-    for i in range(32):  # unrolled, so that each i is a constant
-        total[i] = a[i]
-    out[0] = total[3]
+    total = cuda.local.array(64, float32)
+    for i in range(64):
+        total[i] = 0
+    for k in range(a.size):
+        for i in range(64):  # the compiler writes this loop out, so each i is a constant
+            total[i] += a[k] * float32(i)
+    for i in range(64):
+        out[i] = total[i]
 
 
 @cuda.jit
 def computed_index(a: Array, out: Array) -> None:
-    total = cuda.local.array(32, float32)
-    for i in range(32):
-        total[i] = a[i]
-    out[0] = total[cuda.threadIdx.x % 32]  # not known until the kernel runs
+    total = cuda.local.array(64, float32)
+    for i in range(64):
+        total[i] = 0
+    for k in range(a.size):
+        total[int(a[k]) % 64] += a[k]  # not known until the kernel runs
+    for i in range(64):
+        out[i] = total[i]
 
 
 def local_memory() -> list[dict[str, Any]]:

@@ -49,11 +49,6 @@ def run_as_posted() -> list[dict[str, str]]:
     return rows
 
 
-def posted_symptom() -> list[dict[str, str]]:
-    """What the unguarded kernel gives, without and with its barrier, in a child process."""
-    return run_isolated(run_as_posted)
-
-
 def tiled_kernel(tile: int, first_barrier: bool = True, second_barrier: bool = True) -> Any:
     """`matmul_tiled` with tiles of any size, and with barriers that can be left out."""
 
@@ -97,9 +92,13 @@ def count_wrong_entries(sizes: Sequence[int] = (16, 64, 1024)) -> list[dict[str,
     return rows
 
 
-def race_symptom() -> list[dict[str, int]]:
-    """How many entries come out wrong with a barrier missing, in a child process."""
-    return run_isolated(count_wrong_entries)
+def run_faulty_kernels() -> dict[str, Any]:
+    return {"races": count_wrong_entries(), "as posted": run_as_posted()}
+
+
+def symptoms() -> dict[str, Any]:
+    """What the chapter's faulty kernels give, in a child process where they can harm nothing."""
+    return run_isolated(run_faulty_kernels)
 
 
 def products(n: int, labels: Sequence[str]) -> dict[str, tuple[Callable[..., Any], ...]]:
