@@ -16,7 +16,7 @@ def test_mutations():
     a = from_csr([0, 1, 1, 3], [0, 0, 4], [1.0, 2.0, 3.0], (3, 5))
     b = from_csr([0, 2, 3, 5], [0, 3, 1, 1, 2], [4.0, 5.0, 6.0, 7.0, 8.0], (3, 5))
     assert_mutations_caught(
-        lambda: add(a, b, method="by_row"),
+        lambda: add(a, b, method="by_row"),  # count_row_entries and fill_rows
         not_guards=STEERING,
         skip=[scan.scan_chunks, collectives.block_scan, collectives.warp_scan],
     )

@@ -25,7 +25,7 @@ def _sheet(left: float, right: float, top: float, bottom: float) -> tuple[Figure
 
 
 def _write(axes: Axes, x: float, y: float, words: Any, **style: Any) -> None:
-    style = {"ha": "center", "va": "center", "fontsize": 11, "color": palette.INK} | style
+    style = {"ha": "center", "va": "center", "fontsize": 11, "color": palette.INK, **style}
     axes.text(x, y, str(words), **style)
 
 
