@@ -22,6 +22,8 @@ def test_mutations_of_the_scan(monkeypatch):
 
 
 def test_mutations_of_the_add():
+    """The add launches find_corners, plan_merge and follow_plan."""
+
     def run():
         rng = np.random.default_rng(0)
         for shape, densities in (((1, 5), (0, 1)), ((1, 5), (1, 0)), ((89, 97), (0.5, 0.5))):
