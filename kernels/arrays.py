@@ -104,7 +104,9 @@ class Memory:
         """A packed device array with these contents: the array itself if it is one already."""
         array = as_array(array)
         if isinstance(array, np.ndarray):
-            return self._upload(np.require(array, array.dtype.newbyteorder("="), "CAWE"))
+            return self._upload(
+                np.require(np.asarray(array), array.dtype.newbyteorder("="), ["C", "A", "W"])
+            )
         if is_packed(array):
             return array
         packed = self.empty(array.shape, array.dtype)

@@ -3,11 +3,13 @@
 Those shapes are constants, so the compiler writes the loops out and keeps the arrays in registers.
 """
 
+from typing import Any
+
 from numba import uint32
 
 from ..device import cuda
 from ..hints import Array
-from ..ptx import load4, store4
+from ..ptx import commit_copies, copy_async, load4, wait_for_copies
 from .quads import write_quad
 
 # A warp's lanes stand 4 down by 8 across, each on a 4 x 4 piece. The pattern then repeats.
@@ -32,25 +34,23 @@ def fetch_a(quads: Array, a: Array, top: int, start: int, depth: int, threads: i
 
 
 @cuda.jit(device=True, forceinline=True)
-def fetch_b(quads: Array, b: Array, start: int, left: int, width: int, threads: int) -> None:
-    """Global memory to registers. Columns past the edge repeat the last quad."""
-    for i in range(len(quads)):
-        y, x = place(i, width, threads)
-        quad = load4(b, (start + y, min(left + x, b.shape[1] - 4)))
-        quads[i, 0], quads[i, 1], quads[i, 2], quads[i, 3] = quad
+def send_b(b_tile: Array, b: Array, start: int, left: int, threads: int) -> None:
+    """Start copying from global to shared memory. Columns past the edge repeat the last quad."""
+    for i in range(b_tile.size // (4 * threads)):
+        y, x = place(i, b_tile.shape[1], threads)
+        copy_async(b_tile, (y, x), b, (start + y, min(left + x, b.shape[1] - 4)))
+    commit_copies()
 
 
 @cuda.jit(device=True, forceinline=True)
-def stage(a_tile: Array, b_tile: Array, a_quads: Array, b_quads: Array, threads: int) -> None:
-    """Registers to shared memory, transposing A."""
-    depth, width = b_tile.shape
-    for i in range(len(a_quads)):
-        y, x = place(i, depth, threads)
+def finish_tiles(a_tile: Array, quads: Array, threads: int) -> None:
+    """Store A's quads, transposed, and wait until B's have landed."""
+    for i in range(len(quads)):
+        y, x = place(i, a_tile.shape[0], threads)
         for j in range(4):
-            a_tile[x + j, y] = a_quads[i, j]
-    for i in range(len(b_quads)):
-        quad = b_quads[i, 0], b_quads[i, 1], b_quads[i, 2], b_quads[i, 3]
-        store4(b_tile, place(i, width, threads), quad)
+            a_tile[x + j, y] = quads[i, j]
+    wait_for_copies(0)
+    cuda.syncthreads()  # this pair of tiles is full, and everybody has read the other
 
 
 @cuda.jit(device=True, forceinline=True)
@@ -73,6 +73,39 @@ def add_outer_product(total: Array, parts: tuple[Array, Array]) -> None:
         for step in range(len(a)):
             i = len(a) - 1 - step if j & 1 else step
             total[i, j] += a[i] * b[j]
+
+
+@cuda.jit(device=True, forceinline=True)
+def two_steps(k: int, work: tuple[Any, ...]) -> None:
+    """Multiply the parts in hand, and refill each set as soon as it is free."""
+    total, even, odd, a_tile, b_tile, row, col = work
+    add_outer_product(total, even)
+    read_parts(even, a_tile, b_tile, k, row, col)
+    add_outer_product(total, odd)
+    read_parts(odd, a_tile, b_tile, k + 1, row, col)
+
+
+def written_out(step: Any, ks: range) -> Any:
+    """A device function that does `for k in ks: step(k, work)`, without the loop.
+
+    The compiler leaves a loop this large rolled, and Numba has no way to insist.
+    """
+    if len(ks) == 1:
+        k = ks[0]
+
+        @cuda.jit(device=True, forceinline=True)
+        def one(work: tuple[Any, ...]) -> None:
+            step(k, work)
+
+        return one
+    first, second = written_out(step, ks[: len(ks) // 2]), written_out(step, ks[len(ks) // 2 :])
+
+    @cuda.jit(device=True, forceinline=True)
+    def both(work: tuple[Any, ...]) -> None:
+        first(work)
+        second(work)
+
+    return both
 
 
 @cuda.jit(device=True, forceinline=True)

@@ -1,6 +1,7 @@
 """Double buffering at both levels, tiles and registers, with a tile size to suit the matrices."""
 
-from functools import cache
+from functools import cache, lru_cache
+from math import ceil
 from typing import Any, NamedTuple
 
 from numba import float32, uint32
@@ -15,10 +16,12 @@ from .pipeline_steps import (
     LANES_DOWN,
     add_outer_product,
     fetch_a,
-    fetch_b,
+    finish_tiles,
     read_parts,
-    stage,
+    send_b,
+    two_steps,
     write_patch,
+    written_out,
 )
 
 WARP = 32
@@ -37,9 +40,12 @@ class Tiling(NamedTuple):
         return self.height * self.width // (self.patch[0] * self.patch[1])
 
 
-LARGE = Tiling(128, 128, 16, (8, 16))
+LARGE = Tiling(128, 128, 16, (16, 8))
 MEDIUM = Tiling(64, 128, 16, (8, 8))
 SMALL = Tiling(32, 32, 32, (4, 4))
+
+# How many blocks it takes to keep a multiprocessor busy, and their relative speed on an H200.
+_PACE = {LARGE: (2, 1.0), MEDIUM: (1, 0.95), SMALL: (1, 0.57)}
 
 
 @cache
@@ -47,8 +53,9 @@ def pipelined_kernel(tiling: Tiling) -> Any:
     """The kernel for one tiling. To Numba, the sizes are constants."""
     height, width, depth, (rows, cols) = tiling
     threads, pitch = tiling.threads, height + 4
-    a_turns, b_turns = height * depth // (4 * threads), depth * width // (4 * threads)
+    a_turns = height * depth // (4 * threads)
     warps_across = width // (LANES_ACROSS * cols)
+    middle_steps = written_out(two_steps, range(2, depth, 2))
 
     @cuda.jit
     def matmul_pipelined(a: Array, b: Array, c: Array) -> None:
@@ -56,7 +63,6 @@ def pipelined_kernel(tiling: Tiling) -> Any:
         a_tiles = cuda.shared.array((2, depth, pitch), float32, alignment=16)
         b_tiles = cuda.shared.array((2, depth, width), float32, alignment=16)
         a_quads = cuda.local.array((a_turns, 4), float32)
-        b_quads = cuda.local.array((b_turns, 4), float32)
         even = cuda.local.array(rows, float32), cuda.local.array(cols, float32)
         odd = cuda.local.array(rows, float32), cuda.local.array(cols, float32)
         total = cuda.local.array((rows, cols), float32)
@@ -71,28 +77,20 @@ def pipelined_kernel(tiling: Tiling) -> Any:
 
         start, buffer = 0, uint32(0)
         fetch_a(a_quads, a, top, start, depth, threads)
-        fetch_b(b_quads, b, start, left, width, threads)
-        stage(a_tiles[buffer], b_tiles[buffer], a_quads, b_quads, threads)
-        cuda.syncthreads()  # the first pair of tiles is full
+        send_b(b_tiles[buffer], b, start, left, threads)
+        finish_tiles(a_tiles[buffer], a_quads, threads)
         read_parts(even, a_tiles[buffer], b_tiles[buffer], 0, row, col)
 
         while start != b.shape[0]:
-            start += depth
+            start, other = start + depth, uint32(buffer ^ 1)
             if start < b.shape[0]:
                 fetch_a(a_quads, a, top, start, depth, threads)
-                fetch_b(b_quads, b, start, left, width, threads)
+                send_b(b_tiles[other], b, start, left, threads)
             read_parts(odd, a_tiles[buffer], b_tiles[buffer], 1, row, col)
-            k = 2
-            while k != depth:
-                add_outer_product(total, even)
-                read_parts(even, a_tiles[buffer], b_tiles[buffer], k, row, col)
-                add_outer_product(total, odd)
-                read_parts(odd, a_tiles[buffer], b_tiles[buffer], k + 1, row, col)
-                k += 2
+            middle_steps((total, even, odd, a_tiles[buffer], b_tiles[buffer], row, col))
             add_outer_product(total, even)
-            buffer = uint32(buffer ^ 1)
-            stage(a_tiles[buffer], b_tiles[buffer], a_quads, b_quads, threads)
-            cuda.syncthreads()  # the next pair is full, and everybody has read the last
+            buffer = other
+            finish_tiles(a_tiles[buffer], a_quads, threads)  # the one barrier is in here
             read_parts(even, a_tiles[buffer], b_tiles[buffer], 0, row, col)
             add_outer_product(total, odd)  # the old tiles' last step hides that read
 
@@ -106,17 +104,23 @@ def _multiprocessors() -> int:
     return cuda.get_current_device().MULTIPROCESSOR_COUNT if ON_GPU else 132  # an H100's
 
 
+@lru_cache(maxsize=256)
 def choose_tiling(rows: int, cols: int) -> Tiling:
-    """The largest tiles that still make enough blocks to keep the card busy."""
-    for tiling, blocks_each in ((LARGE, 1.5), (MEDIUM, 0.7)):
-        whole_blocks = (rows // tiling.height) * (cols // tiling.width)
-        if whole_blocks >= blocks_each * _multiprocessors():
-            return tiling
-    return SMALL
+    """Large tiles are more efficient, but too few of them leave multiprocessors idle."""
+
+    def duration(tiling: Tiling) -> float:
+        together, speed = _PACE[tiling]
+        blocks = ceil(rows / tiling.height) * ceil(cols / tiling.width)
+        waves = ceil(blocks / (together * _multiprocessors()))
+        return waves * together * tiling.height * tiling.width / speed
+
+    return min(_PACE, key=duration)
 
 
 def multiply_pipelined(a: Any, b: Any, c: Any, memory: Memory) -> None:
     tiling = choose_tiling(*c.shape)
-    a, b = padded(a, memory, width_step=tiling.depth), padded(b, memory, height_step=tiling.depth)
+    # At least two tiles deep, so that the last look ahead finds something in the other buffer.
+    step = tiling.depth if a.shape[1] > tiling.depth else 2 * tiling.depth
+    a, b = padded(a, memory, width_step=step), padded(b, memory, height_step=step)
     grid = grid_over(c, tiling.height, tiling.width)
     memory.launch(pipelined_kernel(tiling), grid, tiling.threads, a, b, c)

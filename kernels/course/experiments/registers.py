@@ -32,7 +32,8 @@ _INSTRUCTION = re.compile(r"^\s*(?:@!?%p\d+\s+)?([a-z][\w.:]*)\b.*;$", re.MULTIL
 
 def ladder(n: int = 4096) -> dict[str, Any]:
     """Each rung's speed in TFLOP/s, and a plain copy's in TB/s."""
-    rows = timing.sweep([*RUNGS, "cuBLAS"], lambda name: products(n, [name]))
+    cases = products(n, [*RUNGS, "cuBLAS"])
+    rows = timing.sweep(cases, lambda name: {name: cases[name]})
     speeds = {row["label"]: 2 * n**3 / row["median"] / 1e12 for row in rows}
     return {"n": n, "speeds": speeds, "bandwidth": _copy_bandwidth() / 1e12}
 
