@@ -109,8 +109,11 @@ def written_out(step: Any, ks: range) -> Any:
 
 
 @cuda.jit(device=True, forceinline=True)
-def write_patch(c: Array, total: Array, row: int, col: int) -> None:
-    for i in range(total.shape[0]):
+def write_rows(first: int, work: tuple[Any, ...]) -> None:
+    """Write four rows of the patch whose corner is at `row` and `col`."""
+    c, total, row, col = work
+    for step in range(4):
+        i = first + step
         for j in range(0, total.shape[1], 4):
             quad = total[i, j], total[i, j + 1], total[i, j + 2], total[i, j + 3]
             write_quad(c, row + i // 4 * ROW_GAP + i % 4, col + j // 4 * COL_GAP, quad)

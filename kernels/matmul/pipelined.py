@@ -20,7 +20,7 @@ from .pipeline_steps import (
     read_parts,
     send_b,
     two_steps,
-    write_patch,
+    write_rows,
     written_out,
 )
 
@@ -56,6 +56,7 @@ def pipelined_kernel(tiling: Tiling) -> Any:
     a_turns = height * depth // (4 * threads)
     warps_across = width // (LANES_ACROSS * cols)
     middle_steps = written_out(two_steps, range(2, depth, 2))
+    write_patch = written_out(write_rows, range(0, rows, 4))
 
     @cuda.jit
     def matmul_pipelined(a: Array, b: Array, c: Array) -> None:
@@ -94,7 +95,7 @@ def pipelined_kernel(tiling: Tiling) -> Any:
             read_parts(even, a_tiles[buffer], b_tiles[buffer], 0, row, col)
             add_outer_product(total, odd)  # the old tiles' last step hides that read
 
-        write_patch(c, total, top + row, left + col)
+        write_patch((c, total, top + row, left + col))
 
     return matmul_pipelined
 
