@@ -89,7 +89,7 @@ def sweep(
         repeats: As for `measure`.
 
     Returns:
-        A row for each size and case, with its ``label``, ``size``, ``median``, ``low`` and ``high``.
+        Rows with each case's ``label``, ``size``, ``median``, ``low`` and ``high``.
     """
     rows = []
     for size in progress_bar.track(list(sizes)):

@@ -1,6 +1,7 @@
 """Runs the system's compilers on our C++ and CUDA sources, always in a temporary folder."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -65,7 +66,9 @@ def attempt(command: Sequence[str], folder: Path) -> Outcome:
         errors="replace",
         timeout=TIME_LIMIT,
     )
-    return Outcome(" ".join(command), done.returncode, done.stdout.replace(f"{folder}{os.sep}", ""))
+    # Folders differ from machine to machine: ours, and the one that the linker names itself by.
+    output = re.sub(r"(?m)^/\S*/(?=[^/\s]+: )", "", done.stdout.replace(f"{folder}{os.sep}", ""))
+    return Outcome(" ".join(command), done.returncode, output)
 
 
 def run(command: Sequence[str], folder: Path) -> Outcome:

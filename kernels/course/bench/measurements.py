@@ -16,6 +16,7 @@ from ..progress_bar import track
 from ..sparse_families import FAMILIES
 
 Row = dict[str, Any]
+Run = Callable[[], Any]
 
 SIDES = (256, 512, 1024, 2048, 4095, 4096, 8192)
 SUM_LENGTHS = (2**20, 2**24, 2**28)
@@ -32,7 +33,7 @@ def _free_bytes() -> int:
     return timing.free_bytes()
 
 
-def _row(label: str, size: Any, run: Callable[[], Any], error_of: Callable[[Any], float]) -> Row:
+def _row(label: str, size: Any, run: Run, error_of: Callable[[Any], float]) -> Row:
     errors = []
 
     def check(result: Any) -> bool:
@@ -43,7 +44,15 @@ def _row(label: str, size: Any, run: Callable[[], Any], error_of: Callable[[Any]
     return {"label": label, "size": size, **asdict(measured), "error": errors[0]}
 
 
-def _scratch_bytes(run: Callable[[], Any]) -> int:
+def _race(runs: dict[str, Run], size: Any, error_of: Callable[[Any], float]) -> list[Row]:
+    """Time each run. The first is the peer, which also runs last and keeps its better time."""
+    rows = [_row(label, size, run, error_of) for label, run in runs.items()]
+    # A card slows down for a while after heavy work, such as making the reference.
+    again = _row(rows[0]["label"], size, runs[rows[0]["label"]], error_of)
+    return [min(rows[0], again, key=lambda row: row["median"]), *rows[1:]]
+
+
+def _scratch_bytes(run: Run) -> int:
     """What one call takes from an empty pool, less what its result keeps."""
     pool = cupy.cuda.MemoryPool()
     with cupy.cuda.using_allocator(pool.malloc):
@@ -68,12 +77,14 @@ def matmul_rows() -> Iterator[Row]:
     for n in track([n for n in SIDES if MATRICES_NEEDED * 4 * n * n < _free_bytes()], "matmul"):
         a, b = (random.standard_normal((n, n), cupy.float32) for _ in range(2))
         error_of = partial(_relative_error, a.astype(cupy.float64) @ b.astype(cupy.float64))
-        for label, multiply in contenders.items():
-            if seconds_per_cube[label] * n**3 < SLOWEST_SECONDS:
-                run = partial(multiply, a, b)
-                row = _row(label, n, run, error_of)
-                seconds_per_cube[label] = row["median"] / n**3
-                yield {**row, "scratch": _scratch_bytes(run) / (a.nbytes + b.nbytes)}
+        runs: dict[str, Run] = {
+            label: partial(multiply, a, b)
+            for label, multiply in contenders.items()
+            if seconds_per_cube[label] * n**3 < SLOWEST_SECONDS
+        }
+        for row in _race(runs, n, error_of):
+            seconds_per_cube[row["label"]] = row["median"] / n**3
+            yield {**row, "scratch": _scratch_bytes(runs[row["label"]]) / (a.nbytes + b.nbytes)}
 
 
 def _sparse_error(exact: Any, result: Any) -> float:
@@ -92,11 +103,10 @@ def sparse_rows() -> Iterator[Row]:
         a, b = FAMILIES[family](scale)
         error_of = partial(_sparse_error, a + b)
         input_bytes = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in (a, b))
-        for label, add in contenders.items():
-            run = partial(add, a, b)
-            row = _row(label, family, run, error_of)
-            shape = {"rows": a.shape[0], "entries": a.nnz}
-            yield {**row, **shape, "scratch": _scratch_bytes(run) / input_bytes}
+        runs: dict[str, Run] = {label: partial(add, a, b) for label, add in contenders.items()}
+        for row in _race(runs, family, error_of):
+            scratch = _scratch_bytes(runs[row["label"]]) / input_bytes
+            yield {**row, "rows": a.shape[0], "entries": a.nnz, "scratch": scratch}
 
 
 def _sum_error(exact: float, result: Any) -> float:
@@ -105,15 +115,15 @@ def _sum_error(exact: float, result: Any) -> float:
 
 def sum_rows() -> Iterator[Row]:
     methods = {name: partial(reductions.total, method=name) for name in reductions.METHODS}
-    contenders: dict[str, Callable[..., Any]] = {"CuPy": cupy.sum, **methods}
+    contenders: dict[str, Callable[..., Any]] = {"CuPy": lambda x: float(x.sum()), **methods}
     random = cupy.random.default_rng(0)
     for length in track([n for n in SUM_LENGTHS if 24 * n < _free_bytes()], "sum"):
         # Small whole numbers, so that the order of the additions cannot change the sum.
         values = random.integers(-2, 3, length, cupy.int32).astype(cupy.float32)
         values[0] = 0.5
         error_of = partial(_sum_error, float(values.sum(dtype=cupy.float64)))
-        for label, total in contenders.items():
-            yield _row(label, length, partial(total, values), error_of)
+        runs: dict[str, Run] = {label: partial(add, values) for label, add in contenders.items()}
+        yield from _race(runs, length, error_of)
 
 
 PARTS = {"matmul": matmul_rows, "sparse": sparse_rows, "sum": sum_rows}

@@ -14,6 +14,7 @@ Table = list[list[str]]
 
 PEERS = {"matmul": "cuBLAS", "sparse": "cuSPARSE", "sum": "CuPy"}
 TITLES = {"matmul": "float32 matmul", "sparse": "float64 CSR add", "sum": "float32 sum"}
+_PLOTTED_RUNGS = ("tensor_cores", "cuBLAS", "pipelined", "register_tiled", "tiled", "naive")
 
 
 def _distinct(rows: Rows, key: str) -> list[Any]:
@@ -80,6 +81,7 @@ def figure(run: Recording, part: str) -> Figure:
     return plots.draw_against_size(
         run,
         rows=[row for row in rows if row["size"] % 2 == 0],  # 4095 would sit on top of 4096
+        labels=_PLOTTED_RUNGS,
         title=title,
         xlabel="n, for n × n matrices",
         ylabel="TFLOP/s",
