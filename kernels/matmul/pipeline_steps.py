@@ -36,9 +36,11 @@ def fetch_a(quads: Array, a: Array, top: int, start: int, depth: int, threads: i
 @cuda.jit(device=True, forceinline=True)
 def send_b(b_tile: Array, b: Array, start: int, left: int, threads: int) -> None:
     """Start copying from global to shared memory. Columns past the edge repeat the last quad."""
-    for i in range(b_tile.size // (4 * threads)):
-        y, x = place(i, b_tile.shape[1], threads)
-        copy_async(b_tile, (y, x), b, (start + y, min(left + x, b.shape[1] - 4)))
+    for i in range(b_tile.shape[0] * 8 // threads):
+        y, x = place(i, 32, threads)
+        line = b[uint32(start + y)]
+        for j in range(b_tile.shape[1] // 32):
+            copy_async(b_tile, (y, x + 32 * j), line, min(left + x + 32 * j, b.shape[1] - 4))
     commit_copies()
 
 
@@ -67,11 +69,11 @@ def read_parts(
 
 @cuda.jit(device=True, forceinline=True)
 def add_outer_product(total: Array, parts: tuple[Array, Array]) -> None:
-    """Down one column and up the next, so that each product shares a factor with the last."""
+    """Along one row and back along the next, so that each product shares a factor with the last."""
     a, b = parts
-    for j in range(len(b)):
-        for step in range(len(a)):
-            i = len(a) - 1 - step if j & 1 else step
+    for i in range(len(a)):
+        for step in range(len(b)):
+            j = len(b) - 1 - step if i & 1 else step
             total[i, j] += a[i] * b[j]
 
 

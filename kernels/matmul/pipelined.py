@@ -40,12 +40,12 @@ class Tiling(NamedTuple):
         return self.height * self.width // (self.patch[0] * self.patch[1])
 
 
-LARGE = Tiling(128, 128, 16, (16, 8))
+LARGE = Tiling(128, 128, 16, (8, 16))
 MEDIUM = Tiling(64, 128, 16, (8, 8))
 SMALL = Tiling(32, 32, 32, (4, 4))
 
 # How many blocks it takes to keep a multiprocessor busy, and their relative speed on an H200.
-_PACE = {LARGE: (2, 1.0), MEDIUM: (1, 0.95), SMALL: (1, 0.57)}
+_PACE = {LARGE: (2, 1.0), MEDIUM: (1, 0.98), SMALL: (1, 0.56)}
 
 
 @cache

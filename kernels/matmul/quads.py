@@ -1,6 +1,6 @@
 """Moves a quad, four neighbours in a row, as one 16-byte access wherever a matrix allows it."""
 
-from numba import float32
+from numba import float32, uint32
 
 from ..device import cuda
 from ..hints import Array
@@ -23,6 +23,10 @@ def write_quad(matrix: Array, row: int, col: int, quad: Quad) -> None:
     if row < matrix.shape[0] and col < matrix.shape[1]:
         if matrix.shape[1] % 4 == 0:
             store4(matrix, (row, col), quad)
-        else:
-            for i in range(min(4, matrix.shape[1] - col)):
-                matrix[row, col + i] = quad[i]
+        else:  # the row may be off its 16-byte boundary, and may end inside the quad
+            line, last = matrix[uint32(row)], matrix.shape[1] - 1
+            # Entries past the edge land on the last one, which is written after them.
+            line[uint32(min(col + 3, last))] = quad[3]
+            line[uint32(min(col + 2, last))] = quad[2]
+            line[uint32(min(col + 1, last))] = quad[1]
+            line[uint32(col)] = quad[0]
