@@ -26,6 +26,9 @@ sphinx:
     html_css_files: [course.css]
     katex_css_path: katex/katex.min.css # or it is fetched from a CDN
     nb_render_markdown_format: myst
+    nb_merge_streams: true
+    nb_code_prompt_show: Show the solution
+    nb_code_prompt_hide: Hide the solution
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_member_order: bysource

@@ -16,6 +16,7 @@ def _read(thing: Any) -> tuple[str, Path | None]:
         return thing.read_text(encoding="utf-8"), thing
     # Kernels keep their function in `py_func`, and intrinsics in `_defn`.
     plain = getattr(thing, "py_func", None) or getattr(thing, "_defn", thing)
+    plain = inspect.unwrap(plain)
     try:
         source, file = inspect.getsource(plain), inspect.getsourcefile(plain)
     except (OSError, TypeError) as error:

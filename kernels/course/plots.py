@@ -1,7 +1,7 @@
 """Plots of measurements in the book's style: units on the axes, and the card in the title."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,7 @@ def _tick(value: float, _: Any = None) -> str:
 
 def _label_log_axis(axis: Any) -> None:
     low, high = axis.get_view_interval()
-    if high / low < 60:
+    if high / low < 150:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(FuncFormatter(_tick))
     axis.set_minor_formatter(NullFormatter())
@@ -86,6 +86,8 @@ def _entitle(figure: Figure, run: Recording, title: str) -> None:
 def _label_sizes(axes: Axes, sizes: Sequence[float]) -> None:
     axes.set_xscale("log")
     _label_log_axis(axes.xaxis)
+    # Near twins, such as 4095 and 4096, share a tick.
+    sizes = [size for size, after in pairwise([*sizes, np.inf]) if after > 1.01 * size]
     spaced = len(sizes) > 1 and np.diff(np.log(sizes)).min() > np.log(sizes[-1] / sizes[0]) / 10
     if spaced and sizes[-1] < 1e5:
         axes.set_xticks(sizes)

@@ -85,7 +85,7 @@ def finding_html(finding: "Finding") -> str:
     sources = "".join(map(_source, dict.fromkeys(finding.locations)))
     if finding.why:
         body = _paragraph(finding.summary) + sources + _paragraph(finding.detail)
-        body += _paragraph(finding.why, "Why it matters.") + _paragraph(finding.fix, "Usual fix.")
+        body += _paragraph(finding.why, "Why it matters:") + _paragraph(finding.fix, "Usual fix:")
     else:
         body = _paragraph(finding.message) + sources
     return _card(_ERROR if finding.is_error else _WARNING, f"<b>{title}</b>{body}")

@@ -42,7 +42,12 @@ def _copy_bandwidth(length: int = 2**27) -> float:
     import cupy
 
     source = cupy.arange(length, dtype=np.int32)
-    seconds = timing.measure(source.copy, lambda copy: bool((copy == source).all())).median
+    target = cupy.empty_like(source)
+
+    def copy() -> None:  # the driver's own copy; `source.copy()` is a much slower kernel
+        target.data.copy_from_device(source.data, source.nbytes)
+
+    seconds = timing.measure(copy, lambda _: bool((target == source).all())).median
     return 2 * source.nbytes / seconds
 
 

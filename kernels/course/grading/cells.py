@@ -9,7 +9,9 @@ def notebook_cells(name: str) -> list[tuple[str, str]]:
     function = exercise.signature[0]
     sort = "write it" if exercise.sort == "write" else exercise.sort
     length = f"about {exercise.minutes} minute{'s' * (exercise.minutes != 1)}"
-    task = f"### Exercise: {exercise.title}\n\n*{sort.capitalize()}, {length}.*\n\n{exercise.task}"
+    title = exercise.title
+    heading = title if title.startswith("Challenge: ") else f"Exercise: {title}"
+    task = f"### {heading}\n\n*{sort.capitalize()}, {length}.*\n\n{exercise.task}"
     hints = "\n\n".join(
         f"<details><summary>Hint {number}</summary>\n\n{hint}\n\n</details>"
         for number, hint in enumerate(exercise.hints, 1)
