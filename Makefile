@@ -31,7 +31,7 @@ address: $(READY)
 	$(BIN)/python -m tools.address "$$ADDRESS"
 
 test-browser: book
-	$(BIN)/pytest -m browser tests/book
+	$(BIN)/pytest -m browser tests
 
 test-install: $(READY)
 	$(BIN)/pytest -m install tests/tools/test_install.py

@@ -1,6 +1,5 @@
 """Opens the built book in Chromium. `make test-browser` builds it first."""
 
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +10,7 @@ import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect, sync_playwright
 
+from tests import chromium
 from tools import ROOT, address
 
 pytestmark = pytest.mark.browser
@@ -48,9 +48,8 @@ def origin():
 
 @pytest.fixture(scope="module")
 def browser():
-    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=next(filter(None, found), None))
+        yield chromium.launch(playwright)
 
 
 @pytest.fixture

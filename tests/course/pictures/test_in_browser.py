@@ -1,11 +1,10 @@
-import shutil
-
 import numpy as np
 import pytest
 
 from kernels import primer
 from kernels.course.pictures.access_map import accesses_html
 from kernels.course.pictures.tracing import Call
+from tests import chromium
 
 pytestmark = pytest.mark.browser
 
@@ -17,7 +16,7 @@ def page():
     a = np.arange(13, dtype=np.float32)
     markup = accesses_html(Call(primer.reverse_blocks, (2, 8), (a, np.zeros_like(a))))
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = chromium.launch(playwright)
         page = browser.new_page(viewport={"width": 360, "height": 700})
         page.set_content(markup * 2)
         yield page
