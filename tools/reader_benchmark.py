@@ -21,6 +21,7 @@ import scipy.io
 import scipy.sparse
 
 os.environ["KERNELS_DEVICE"] = "cpu"
+from kernels.course import machine
 from kernels.sparse import read
 
 READERS = {"read": read, "mmread": lambda path: scipy.io.mmread(path, spmatrix=False).tocsr()}
@@ -63,8 +64,8 @@ def main() -> None:
     parser.add_argument("entries", type=int, nargs="*", default=[1_000_000, 10_000_000])
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
-    print(*processor, f"{len(os.sched_getaffinity(0))} cores, SciPy {scipy.__version__}\n")
+    processor = machine.describe()["processor"]
+    print(processor, f"{len(os.sched_getaffinity(0))} cores, SciPy {scipy.__version__}\n")
     print("| Entries | File | Reader | Wall s | CPU s | Peak MB | Same matrix |")
     print("|--:|---|---|--:|--:|--:|---|")
     for entries in options.entries:

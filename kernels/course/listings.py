@@ -37,7 +37,7 @@ def listing(*things: Any) -> None:
     blocks: dict[tuple[str, str], list[str]] = {}
     for thing in things:
         source, file = _read(thing)
-        language = _LANGUAGES.get(file.suffix, "text") if isinstance(thing, Path) and file else ""
-        blocks.setdefault((_caption(file), language or "python"), []).append(source.rstrip())
+        language = _LANGUAGES.get(thing.suffix, "text") if isinstance(thing, Path) else "python"
+        blocks.setdefault((_caption(file), language), []).append(source.rstrip())
     for (caption, language), sources in blocks.items():
         show.text("\n\n\n".join(sources), language, caption)
