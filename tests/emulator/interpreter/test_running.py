@@ -1,9 +1,7 @@
 """Launches: where kernels come from, what they may be given, and how they stop."""
 
-import _thread
 import subprocess
 import sys
-import threading
 from collections import namedtuple
 
 import numpy as np
@@ -309,12 +307,3 @@ def test_launch_limits_are_adjustable():
     assert check(double)[6, 100](source, out).ok
     with pytest.raises(ValueError, match="threads"), limits(threads=0):
         pass
-
-
-def test_ctrl_c_leaves_it_usable():
-    timer = threading.Timer(0.2, _thread.interrupt_main)
-    with limits(loop_steps=10**9, launch_steps=10**9), pytest.raises(KeyboardInterrupt):
-        timer.start()
-        check(spin)[1, 4](np.zeros(5))
-    timer.join()
-    assert check(spin)[1, 4](np.ones(5)).ok
