@@ -1,7 +1,8 @@
 """Makes copies of a kernel that each lack one barrier or one bounds guard.
 
 A guard is a comparison by <, <=, > or >= that reads no array element. Each part of an `and`, an
-`or` or a chain is a guard of its own. A loop's only condition is not one.
+`or` or a chain is a guard of its own. A loop's only condition is not one. A clamp, `min(x, end)`
+or `max(x, start)`, is a guard too, and gives way to `x`.
 """
 
 import ast
@@ -18,6 +19,7 @@ from kernels.emulator import cuda
 
 BARRIERS = ("syncthreads", "syncwarp")
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+CLAMPS = ("min", "max")
 EXITS = (ast.Return, ast.Break, ast.Continue)
 
 _serial = count()
@@ -110,6 +112,8 @@ def _candidates(node) -> Iterator[tuple[ast.AST, str, str]]:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         if ast.unparse(node.value.func).endswith(BARRIERS):
             yield node.value, ast.unparse(node), "None"
+    elif isinstance(node, ast.Call) and ast.unparse(node.func) in CLAMPS and len(node.args) == 2:
+        yield node, ast.unparse(node), ast.unparse(node.args[0])
     elif isinstance(node, ast.If | ast.IfExp):
         yield from _guards(node.test, _unguarded_value(node))
     elif isinstance(node, ast.While) and isinstance(node.test, ast.BoolOp):

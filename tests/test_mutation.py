@@ -40,6 +40,20 @@ def test_outcomes():
     }
 
 
+@cuda.jit
+def smooth(src, out):
+    i = min(cuda.grid(1), 99)
+    out[i] = src[min(i + 1, src.size - 1)] + min(src[i], 2.0)
+
+
+def test_clamps_are_guards():
+    assert outcomes(lambda: smooth[1, 5](np.arange(5.0), np.zeros(5))) == {
+        "smooth: min(cuda.grid(1), 99)": SAME,
+        "smooth: min(i + 1, src.size - 1)": CAUGHT,
+        "smooth: min(src[i], 2.0)": DIFFERENT,
+    }
+
+
 def test_survivors_must_be_listed_and_nothing_else_may_be():
     redundant = {"reverse: cuda.syncwarp()": "follows a barrier", "reverse: 0 <= i": "always true"}
     sign = {"reverse: t < 5": "picks the sign"}

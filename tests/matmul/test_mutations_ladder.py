@@ -19,6 +19,11 @@ def operands(m, k, n):
     return rng.random((m, k), np.float32), rng.random((k, n), np.float32)
 
 
+def results():
+    """B is padded to whole quads and C is not, so its rows may end inside one."""
+    return [np.zeros((3, width), np.float32) for width in (4, 1)]
+
+
 @pytest.mark.parametrize(
     ("kernel", "tile", "block"),
     [
@@ -33,8 +38,8 @@ def operands(m, k, n):
 )
 def test_mutations(kernel, tile, block):
     def run():
-        c = np.zeros((3, 4), np.float32)
-        kernel[grid_over(c, tile, tile), block](*operands(3, 20, 4), c)
+        for c in results():
+            kernel[grid_over(c, tile, tile), block](*operands(3, 20, 4), c)
 
     assert_mutations_caught(run)
 
@@ -46,7 +51,7 @@ def test_mutations_of_the_padding():
 
 def test_mutations_of_the_pipeline():
     def run():
-        c = np.zeros((3, 4), np.float32)
-        pipelined_kernel(SMALL)[1, SMALL.threads](*operands(3, 2 * SMALL.depth, 4), c)
+        for c in results():
+            pipelined_kernel(SMALL)[1, SMALL.threads](*operands(3, 2 * SMALL.depth, 4), c)
 
     assert_mutations_caught(run)

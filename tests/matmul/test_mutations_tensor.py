@@ -6,8 +6,9 @@ from kernels.matmul.tensor_cores import SHORT_MMA, WGMMA, multiply_tensor_cores
 from kernels.matmul.tensor_first import one_product, summed_inside, summed_outside
 from tests.mutation import assert_mutations_caught, outcomes
 
-PACK_LOGIC = {
+LOGIC = {
     "pack: strip < a_strips": "chooses between A and B",
+    "block_position: min(BAND, block_rows - band * BAND)": "is the height of this band",
 }
 LOWER_STRIPS = {
     "multiply_by_warpgroups: top + WARPS < a_strips": "only saves work: store_strip has its guard"
@@ -26,10 +27,11 @@ def test_mutations(plan, redundant):
 
     def run():
         rng, memory = np.random.default_rng(0), Memory()
-        a, b = (memory.put(rng.standard_normal(size, np.float32)) for size in ((17, 99), (99, 19)))
-        multiply_tensor_cores(a, b, memory.empty((17, 19), np.float32), memory, plan)
+        for m, k, n in ((17, 99, 19), (1, 1, 1), (1, 1, 129)):
+            a, b = (memory.put(rng.standard_normal(size, np.float32)) for size in ((m, k), (k, n)))
+            multiply_tensor_cores(a, b, memory.empty((m, n), np.float32), memory, plan)
 
-    assert_mutations_caught(run, redundant=redundant, not_guards=PACK_LOGIC)
+    assert_mutations_caught(run, redundant=redundant, not_guards=LOGIC)
 
 
 @pytest.mark.parametrize("kernel", [one_product, summed_inside, summed_outside])

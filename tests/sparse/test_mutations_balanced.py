@@ -18,7 +18,10 @@ def test_mutations_of_the_scan(monkeypatch):
         "block_scan: other < warp": "picks the warps before this one",
         "warp_scan: cuda.laneid >= distance": "picks the lanes that have a partner",
     }
-    assert_mutations_caught(run, not_guards=logic)
+    empty_rounds = {
+        "scan_chunks: min(start + chunk, counts.size)": "only saves work: each access has its guard"
+    }
+    assert_mutations_caught(run, redundant=empty_rounds, not_guards=logic)
 
 
 def test_mutations_of_the_add():
@@ -30,7 +33,10 @@ def test_mutations_of_the_add():
             a, b = (scipy.sparse.csr_array(1.0 * (rng.random(shape) < d)) for d in densities)
             add(a, b, method="balanced")
 
+    taken = "max(distance - 2 * row, a_start + b_start)"
     logic = {
+        f"locate: {taken}": "moves a distance that splits a crossing to the start of the row",
+        f"locate: min({taken}, a_end + b_end)": "moves a distance past the path back to its end",
         "locate: row_start(a_indptr, b_indptr, middle) <= distance + 1": "steers the search",
         "walk: a_col <= b_col": "decides the merge",
         "walk: b_col <= a_col": "decides the merge",

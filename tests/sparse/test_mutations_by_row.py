@@ -9,6 +9,7 @@ STEERING = {
     "count_row_entries: a_col <= b_col": "picks the row to step along",
     "count_row_entries: b_col <= a_col": "picks the row to step along",
     "fill_rows: b_col < a_col": "tells B's own entries from shared ones",
+    "fill_rows: min(a_col, b_col)": "picks the column that comes next",
 }
 
 
