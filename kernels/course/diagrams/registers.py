@@ -33,7 +33,9 @@ def roofline(run: Recording, intensities: Mapping[str, float]) -> None:
     )
     for name, intensity in intensities.items():
         axes.plot(intensity, speeds[name], "o", color=palette.BLUE)
-        axes.annotate(name, (intensity, speeds[name]), (7, -9), textcoords="offset points")
+        over_the_roof = speeds[name] > min(intensity * bandwidth, ceiling)  # caches allow that
+        offset, side = ((-7, 3), "right") if over_the_roof else ((7, -9), "left")
+        axes.annotate(name, (intensity, speeds[name]), offset, textcoords="offset points", ha=side)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: plots.number(value)))
     axes.set(xlabel="operations for each byte read from global memory", ylabel="TFLOP/s")
