@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import quirks
 from .driver import find_driver
 from .hints import Array
 
@@ -58,9 +59,8 @@ def _load(on_gpu: bool) -> Any:
         return look_alike
     from numba import cuda as real
 
-    # Lessons launch tiny grids and pass NumPy arrays on purpose.
-    warnings.filterwarnings("ignore", message=r"(?s).*Grid size \d+ will likely result in GPU")
-    warnings.filterwarnings("ignore", message=r"(?s).*Host array used in CUDA kernel")
+    quirks.silence_needless_warnings()
+    quirks.mend_event_query()
     return real
 
 

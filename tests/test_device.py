@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 from kernels import device
@@ -46,6 +48,17 @@ def test_impossible_requests_are_errors(choose):
         choose("gpu", None)
     with pytest.raises(ValueError, match="'cuda'"):
         choose("cuda", CARD)
+
+
+def test_numbas_own_cuda_is_loaded_with_its_quirks_mended(monkeypatch):
+    import numba.cuda
+    from numba.cuda.cudadrv.driver import Event
+
+    monkeypatch.setattr(Event, "query", before := Event.query)
+    with warnings.catch_warnings(record=True) as shown:
+        assert device._load(on_gpu=True) is numba.cuda
+        warnings.warn("Host array used in CUDA kernel will incur copy overhead", stacklevel=1)
+    assert Event.query.__wrapped__ is before and not shown
 
 
 @pytest.mark.gpu
