@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import quirks
+from . import emulator, quirks
 from .driver import find_driver
 from .hints import Array
 
@@ -54,9 +54,7 @@ def _choose_gpu() -> bool:
 
 def _load(on_gpu: bool) -> Any:
     if not on_gpu:
-        from .emulator import cuda as look_alike
-
-        return look_alike
+        return emulator.cuda
     from numba import cuda as real
 
     quirks.silence_needless_warnings()

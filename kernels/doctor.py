@@ -94,7 +94,8 @@ def gather() -> Facts:
 
 def diagnose(facts: Facts) -> list[Advice]:
     """Problems first, then notes."""
-    advice = [*_name_clash(facts), *_missing_packages(facts), *_numpy(facts), *_gpu_stack(facts)]
+    advice = [*_name_clash(facts), *_missing_packages(facts), *_numpy(facts)]
+    advice += [*_simulator(facts)] or _gpu_stack(facts)
     if not facts.launch.worked and not any(item.is_problem for item in advice):
         cure = "Look the error up on the book's troubleshooting page, or use a fresh environment."
         advice.append(Advice(True, "The test kernel failed, for no reason that we know.", cure))
@@ -164,6 +165,12 @@ def _numpy(facts: Facts) -> Iterator[Advice]:
             "Install an older one, then restart Python:",
             ('python -m pip install "numpy<{}.{}"'.format(*ceiling),),
         )
+
+
+def _simulator(facts: Facts) -> Iterator[Advice]:
+    if "NUMBA_ENABLE_CUDASIM" in facts.launch.message:
+        cause = "Numba's simulator is switched on. The course does not need it, and cannot use it."
+        yield Advice(True, cause, "Unset NUMBA_ENABLE_CUDASIM, then restart Python.")
 
 
 def _gpu_stack(facts: Facts) -> Iterator[Advice]:

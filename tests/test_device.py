@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -48,6 +50,14 @@ def test_impossible_requests_are_errors(choose):
         choose("gpu", None)
     with pytest.raises(ValueError, match="'cuda'"):
         choose("cuda", CARD)
+
+
+@pytest.mark.parametrize("name", ["cuda", "check", "matmul.multiply", "course.grade"])
+def test_numbas_simulator_is_refused_by_name(monkeypatch, name):
+    monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "1")
+    program = f"import kernels; kernels.{name}"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "RuntimeError: NUMBA_ENABLE_CUDASIM is set" in done.stderr
 
 
 def test_numbas_own_cuda_is_loaded_with_its_quirks_mended(monkeypatch):

@@ -91,5 +91,12 @@ def test_it_works_when_numba_does_not_and_sees_namesakes(tmp_path):
         assert cure in result.stdout
 
 
+def test_it_sees_numbas_simulator(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "1")
+    result = run_doctor(tmp_path)
+    assert (result.returncode, result.stdout.count("PROBLEM")) == (1, 1)
+    assert "PROBLEM: Numba's simulator is switched on" in result.stdout
+
+
 def test_a_child_that_dies_is_a_result():
     assert doctor._try("import os; os._exit(7)") == (False, "the process crashed (status 7)")

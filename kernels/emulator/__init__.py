@@ -3,6 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from numba import config as _config
+
+if _config.ENABLE_CUDASIM:
+    raise RuntimeError(
+        "NUMBA_ENABLE_CUDASIM is set, which replaces Numba's compiler with its simulator. "
+        "The emulator needs that compiler, and no GPU. Unset the variable and restart Python."
+    )
+
 if TYPE_CHECKING:
     from .budget import limits
     from .checking import check, watch
