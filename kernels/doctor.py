@@ -94,8 +94,7 @@ def gather() -> Facts:
 
 def diagnose(facts: Facts) -> list[Advice]:
     """Problems first, then notes."""
-    advice = [*_name_clash(facts), *_missing_packages(facts), *_numpy(facts)]
-    advice += [*_simulator(facts)] or _gpu_stack(facts)
+    advice = [*_name_clash(facts), *_missing_packages(facts), *_numpy(facts), *_gpu_stack(facts)]
     if not facts.launch.worked and not any(item.is_problem for item in advice):
         cure = "Look the error up on the book's troubleshooting page, or use a fresh environment."
         advice.append(Advice(True, "The test kernel failed, for no reason that we know.", cure))
@@ -167,16 +166,13 @@ def _numpy(facts: Facts) -> Iterator[Advice]:
         )
 
 
-def _simulator(facts: Facts) -> Iterator[Advice]:
-    if "NUMBA_ENABLE_CUDASIM" in facts.launch.message:
-        cause = "Numba's simulator is switched on. The course does not need it, and cannot use it."
-        yield Advice(True, cause, "Unset NUMBA_ENABLE_CUDASIM, then restart Python.")
-
-
 def _gpu_stack(facts: Facts) -> Iterator[Advice]:
     driver = facts.driver
     install = f'python -m pip install "numba-cuda[cu{facts.cuda_major}]" "numpy<2.5"'
-    if driver and driver.problem:
+    if "NUMBA_ENABLE_CUDASIM" in facts.launch.message:
+        cause = "Numba's simulator is switched on. The course does not need it, and cannot use it."
+        yield Advice(True, cause, "Unset NUMBA_ENABLE_CUDASIM, then restart Python.")
+    elif driver and driver.problem:
         cure = "Restart the machine, which a driver update requires, then check `nvidia-smi`."
         yield Advice(True, f"There is an NVIDIA driver, but {driver.problem}.", cure)
     elif not (driver and driver.cards):
