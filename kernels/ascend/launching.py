@@ -108,7 +108,7 @@ def launch(kernel: Any, block_dim: int, stream: int, *args: Any, lanes: int = LA
         lanes: The CUDA threads that stand in for one core, 1 to 1,024.
 
     Returns:
-        A code, as from ``acl``: 0 means that the kernel was queued.
+        A code, as from ``acl``. 0 means that the kernel was queued.
     """
     if not hasattr(kernel, "py_func"):
         raise TypeError("launch needs a kernel, which is a function decorated with @cuda.jit")
