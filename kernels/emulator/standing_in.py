@@ -20,6 +20,7 @@ from .model.storage import find_storage, lock
 from .model.timeline import caller, numba_calls
 from .runtime.card import CARD_API, CONTEXT, DEVICES, current_context
 from .runtime.device_arrays import DeviceNDArray, Pointer
+from .runtime.doubles import MAKERS, doubled
 from .runtime.host_api import HOST_API, array_over, device_memset
 from .runtime.mirrors import on_real_gpu
 from .runtime.refusals import ON_A_GPU
@@ -90,7 +91,10 @@ def _jit_for_signatures(func_or_sig: Any, *args: Any, **options: Any) -> Any:
 
 def _host_calls() -> Iterator[Change]:
     for name, emulated in (HOST_API | {"jit": _jit_for_signatures}).items():
-        yield cuda, name, _switch(getattr(cuda, name, None), emulated, _APPLIES.get(name))
+        original = getattr(cuda, name, None)
+        if name in MAKERS and has_gpu():
+            emulated = doubled(original, emulated)
+        yield cuda, name, _switch(original, emulated, _APPLIES.get(name))
     yield driver, "device_memset", _switch(driver.device_memset, device_memset, _not_on_real_gpu)
     yield devicearray, "DeviceNDArray", device_array_class()
     choose = devicearray.DeviceNDArrayBase._default_stream

@@ -29,7 +29,11 @@ class Stream:
     def __init__(self, queue: Queue | None = None) -> None:
         self.queue = queue or Queue()
         self.handle = 0 if queue is DEFAULT else next(_handles)
-        _streams[self.handle] = self
+        self.answer_to(self.handle)
+
+    def answer_to(self, handle: int) -> None:
+        """Be what `external_stream` gives for this handle."""
+        _streams[handle] = self
 
     def __int__(self) -> int:
         return self.handle
@@ -64,9 +68,14 @@ def external_stream(ptr: int) -> Stream:
     return _streams.get(ptr, DEFAULT_STREAM)
 
 
+def emulated_for(thing: Any) -> Any:
+    """The double of a real stream or event that has one, or else the thing itself."""
+    return getattr(thing, "emulated", thing)
+
+
 def queue_of(stream: Any) -> Queue:
-    """A real GPU's stream counts as the default one, which is ordered with everything."""
-    if isinstance(stream, Stream):
+    """A real stream with no double counts as the default one, which is ordered with everything."""
+    if isinstance(stream := emulated_for(stream), Stream):
         return stream.queue
     if stream is None or (isinstance(stream, int) and stream == 0):
         return DEFAULT
