@@ -13,12 +13,16 @@ from typing import Any
 from .fingerprints import PACKAGE
 
 
+def child_environment() -> dict[str, str]:
+    """A checkout that is not installed is importable only through the path."""
+    path = [*filter(None, [os.environ.get("PYTHONPATH")]), str(PACKAGE.parent)]
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(path)}
+
+
 def run_isolated(function: Callable[..., Any], *args: Any, timeout: float = 180) -> Any:
     """Call a module-level function in a new Python. Arguments and result travel as JSON."""
     if function.__module__ == "__main__" or function.__qualname__ != function.__name__:
         raise ValueError(f"{function.__qualname__} must be defined at the top of a module")
-    # A checkout that is not installed is importable only through the path.
-    path = [*filter(None, [os.environ.get("PYTHONPATH")]), str(PACKAGE.parent)]
     with tempfile.TemporaryDirectory() as scratch:
         answer = Path(scratch, "answer.json")
         child = subprocess.run(
@@ -28,7 +32,7 @@ def run_isolated(function: Callable[..., Any], *args: Any, timeout: float = 180)
             encoding="utf-8",
             errors="replace",
             timeout=timeout,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
+            env=child_environment(),
         )
         # After a fault, CUDA's own clean-up may fail although the answer is there.
         if answer.exists():

@@ -1,6 +1,5 @@
 """Runs Python under Nsight Compute, and cuts its report into launches and sections."""
 
-import os
 import re
 import subprocess
 import sys
@@ -8,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from textwrap import TextWrapper, dedent
 
-from .fingerprints import PACKAGE
+from .isolated import child_environment
 
 # Without this the profiler sets the card's clocks, which a shared machine may not allow.
 COMMAND = ("ncu", "--clock-control", "none")
@@ -18,15 +17,13 @@ _ADVICE = TextWrapper(80, subsequent_indent="    ", break_long_words=False, brea
 
 
 def _run(script: str, *options: str) -> subprocess.CompletedProcess[str]:
-    # A checkout that is not installed is importable only through the path.
-    path = [*filter(None, [os.environ.get("PYTHONPATH")]), str(PACKAGE.parent)]
     return subprocess.run(
         [*COMMAND, *options, sys.executable, "-c", script],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(path)},
+        env=child_environment(),
     )
 
 
