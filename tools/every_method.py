@@ -117,10 +117,10 @@ def subtract() -> None:
 
 
 def layers() -> None:
-    for width, dtype in ((36, np.float16), (33_001, np.float32)):
+    for width, dtype in product((36, 1023, 1024, 33_001), (np.float16, np.float32)):
         x = rng.standard_normal((3, width)).astype(dtype)
         exact = x.astype(np.float64)
-        assert_allclose(nn.softmax(x), scipy.special.softmax(exact, -1), rtol=2e-3)
+        assert_allclose(nn.softmax(x), scipy.special.softmax(exact, -1), rtol=2e-3, atol=1e-7)
         unit = (exact - exact.mean(-1, keepdims=True)) / exact.std(-1, keepdims=True)
         assert_allclose(nn.layer_norm(x, x[0], x[1]), unit * x[0] + x[1], atol=1e-2)
 

@@ -65,6 +65,16 @@ def is_read_only(array: Any) -> bool:
     return type(array) is View and array.read_only
 
 
+def reshaped(packed: Any, shape: tuple[int, ...], dtype: np.dtype) -> Any:
+    """The bytes of a packed device array, seen with another shape and type."""
+    if packed.shape == shape and packed.dtype == dtype:
+        return packed
+    if type(packed) is View:  # whose own `reshape` is slow
+        return View(packed.address, shape, dtype, packed.owner, None, packed.stream)
+    line = packed.reshape(packed.size)
+    return (line if line.dtype == dtype else line.view(dtype)).reshape(shape)
+
+
 def may_overlap(first: Any, second: Any) -> bool:
     """Whether the spans of memory under two device arrays meet."""
     (low, high), (other_low, other_high) = _span(first), _span(second)
@@ -196,7 +206,7 @@ class TorchMemory(Memory):
 
     def empty(self, shape: Dimensions, dtype: Any) -> Any:
         dtype = np.dtype(dtype)
-        return self._view(self._like.new_empty(shape, dtype=_torch_type(dtype)), dtype)
+        return self._view(self._like.new_empty(shape, dtype=torch_type(dtype)), dtype)
 
     def zeros(self, shape: Dimensions, dtype: Any) -> Any:
         array = self.empty(shape, dtype)
@@ -220,7 +230,7 @@ class TorchMemory(Memory):
 
 
 @cache
-def _torch_type(dtype: np.dtype) -> Any:
+def torch_type(dtype: np.dtype) -> Any:
     return getattr(sys.modules["torch"], dtype.name)
 
 

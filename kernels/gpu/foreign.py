@@ -92,7 +92,7 @@ def _from_tensor(tensor: Any) -> Any:
         tensor = tensor.detach()
     if tensor.layout != torch.strided:
         raise TypeError(f"a tensor must be dense, not {tensor.layout}; pass its .to_dense()")
-    dtype = _numpy_type(tensor.dtype)
+    dtype = numpy_type(tensor.dtype)
     if tensor.is_neg() or tensor.is_conj():  # PyTorch has put off changing the signs
         tensor = tensor.resolve_neg().resolve_conj()
     if not tensor.is_cuda:
@@ -107,7 +107,7 @@ def _from_tensor(tensor: Any) -> Any:
 
 
 @cache
-def _numpy_type(dtype: Any) -> np.dtype:
+def numpy_type(dtype: Any) -> np.dtype:
     try:
         return sys.modules["torch"].empty(0, dtype=dtype, device="cpu").numpy().dtype
     except TypeError:

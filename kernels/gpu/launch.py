@@ -185,7 +185,7 @@ def launch(
 
 
 class Prepared:
-    """A launch that lacks only its arrays' addresses. Those of `args` are among `arrays`."""
+    """A launch that lacks only its arrays' addresses. For now, each has one of `stand_ins`."""
 
     def __init__(
         self,
@@ -193,7 +193,7 @@ class Prepared:
         grid: Dimensions,
         block: Dimensions,
         args: tuple[Any, ...],
-        arrays: list[View],
+        stand_ins: list[int],
         shared_bytes: int = 0,
     ) -> None:
         flat = _flatten(args)
@@ -207,7 +207,7 @@ class Prepared:
         self.places, slot = [], 0
         for arg, kind in zip(args, flat[0], strict=True):
             if type(arg) is View:
-                self.places.append((slot + _ADDRESS_SLOT, arrays.index(arg)))
+                self.places.append((slot + _ADDRESS_SLOT, stand_ins.index(arg.address)))
             slot += struct.calcsize("=" + _slots(kind)) // 8
 
     def __call__(self, addresses: list[int], stream: ctypes.c_void_p) -> bool:

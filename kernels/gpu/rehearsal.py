@@ -10,28 +10,42 @@ from typing import Any
 import numpy as np
 
 from ..emulator.runtime.watching import watching
-from .arrays import Memory, address
+from .arrays import ALIGNMENT, Memory, address
 from .device import ON_GPU
 from .launch import Dimensions, Prepared
 from .view import View
 
 
-class _Stage(Memory):
+class Stage(Memory):
     """Hands out arrays with no memory under them, and keeps the launches instead of making them."""
 
     def __init__(self) -> None:
         super().__init__()
         self.arrays: list[View] = []
+        self.zeroed: list[View] = []
         self.launches: list[Prepared] = []
 
     def empty(self, shape: Any, dtype: Any) -> View:
-        self.arrays.append(View(0, shape, np.dtype(dtype), None))
+        self.arrays.append(View(ALIGNMENT * len(self.arrays), shape, np.dtype(dtype), None))
         return self.arrays[-1]
+
+    def zeros(self, shape: Any, dtype: Any) -> View:
+        self.zeroed.append(self.empty(shape, dtype))
+        return self.zeroed[-1]
 
     def launch(
         self, kernel: Any, grid: Dimensions, block: Dimensions, *args: Any, shared_bytes: int = 0
     ) -> None:
-        self.launches.append(Prepared(kernel, grid, block, args, self.arrays, shared_bytes))
+        stand_ins = [array.address for array in self.arrays]
+        self.launches.append(Prepared(kernel, grid, block, args, stand_ins, shared_bytes))
+
+    def play(self, addresses: list[int], stream: int) -> bool:
+        """Make the launches, given an address for each array handed out. False if one failed."""
+        handle = ctypes.c_void_p(stream)
+        for launch in self.launches:  # noqa: SIM110, as a generator would cost half a microsecond
+            if not launch(addresses, handle):
+                return False
+        return True
 
 
 class Rehearsal:
@@ -42,10 +56,10 @@ class Rehearsal:
 
     def __init__(self, work: Callable[..., None], shapes: Sequence[Any], dtype: Any) -> None:
         self.work, self.shapes, self.dtype = work, shapes, dtype
-        self.stage: _Stage | None = None
+        self.stage: Stage | None = None
 
-    def _rehearse(self) -> _Stage:
-        stage = _Stage()
+    def _rehearse(self) -> Stage:
+        stage = Stage()
         self.work(*[stage.empty(shape, self.dtype) for shape in self.shapes], stage)
         del stage.arrays[: len(self.shapes)]  # what is left is scratch
         self.stage = stage
@@ -57,11 +71,7 @@ class Rehearsal:
             stage = self.stage or self._rehearse()
             for scratch in stage.arrays:
                 arrays.append(memory.empty(scratch.shape, scratch.dtype))
-            addresses, stream = [*map(address, arrays)], ctypes.c_void_p(memory.stream)
-            for launch in stage.launches:
-                if not launch(addresses, stream):
-                    break
-            else:
+            if stage.play([*map(address, arrays)], memory.stream):
                 memory.hold_others_back()
                 return
         self.work(*args)  # which also explains a failure

@@ -4,14 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from ..gpu.arrays import Memory, take
+from ..gpu.arrays import Memory
+from ..gpu.calls import call
 from ..gpu.cards import card_of
 from .flash.fused import attention_kernel
 from .flash.plans import Plan, plans_for
-from .operands import WORD, as_matrix, packed
+from .operands import as_matrix
 
 LARGEST_SIZE, SIZE_STEP = 128, 8
 LONGEST = 2**30  # positions are 32-bit
+WORD = np.dtype(np.float32)  # what the kernel moves, which holds two float16
 
 
 def _check(q: Any, k: Any, v: Any) -> None:
@@ -42,15 +44,19 @@ def attend_by(plan: Plan, memory: Memory, q: Any, k: Any, v: Any, causal: bool) 
     out = memory.empty(q.shape, np.float16)
     if out.size:
         heads = q.shape[0] * q.shape[1]
-        arrays = [packed(memory, q), packed(memory, k), packed(memory, v), out]
         memory.launch(
             attention_kernel(plan, causal),
             heads * -(-q.shape[2] // plan.queries),
             32 * plan.warps,
-            *(as_matrix(array, heads, WORD) for array in arrays),
+            *(as_matrix(memory, array, heads, WORD) for array in (q, k, v, out)),
             shared_bytes=plan.shared_bytes,
         )
     return out
+
+
+def _attend(memory: Memory, q: Any, k: Any, v: Any, causal: bool) -> Any:
+    _check(q, k, v)
+    return attend_by(plans_for(card_of(memory.device), q.shape[3])[-1], memory, q, k, v, causal)
 
 
 def attention(q: Any, k: Any, v: Any, causal: bool = False) -> Any:
@@ -73,7 +79,4 @@ def attention(q: Any, k: Any, v: Any, causal: bool = False) -> Any:
     """
     if not isinstance(causal, bool | np.bool_):
         raise ValueError(f"causal must be True or False, not a {type(causal).__name__}")
-    memory, (q, k, v) = take(q, k, v)
-    _check(q, k, v)
-    plan = plans_for(card_of(memory.device), q.shape[3])[-1]
-    return memory.result(attend_by(plan, memory, q, k, v, bool(causal)))
+    return call(_attend, (q, k, v), bool(causal))

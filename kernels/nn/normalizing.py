@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..gpu.arrays import Memory, take
-from .layer_norm_rows import layer_norm_kernel
-from .operands import WORD, as_matrix, packed
-from .rows import LARGEST_SHARE, QUAD, USUAL_SHARE, Team, team_for
-from .softmax_rows import softmax_kernel
+from ..gpu.arrays import Memory
+from ..gpu.calls import call
+from .layer_norm_rows import layer_norm_kernel, layer_norm_team
+from .operands import as_matrix
+from .rows import Team
+from .softmax_rows import softmax_kernel, softmax_team
 
-WIDEST = 2**31  # columns are 32-bit
+WIDEST = 2**30  # columns are 32-bit
 _TYPES: dict[int, np.dtype] = {2: np.dtype(np.float16), 4: np.dtype(np.float32)}
 
 
@@ -26,14 +27,35 @@ def _type_of(name: str, array: Any) -> np.dtype:
     return _TYPES[array.dtype.itemsize]
 
 
-def _launch(memory: Memory, kernel: Any, team: Team, inputs: list, out: Any, *more: Any) -> None:
-    width, in_words = out.shape[-1], team.items == QUAD
+def _launch(memory: Memory, kernel: Any, team: Team, arrays: list, *more: Any) -> None:
+    width = arrays[0].shape[-1]
     matrices = [
-        as_matrix(array, array.size // width, WORD if in_words else array.dtype)
-        for array in (*(packed(memory, each) for each in inputs), out)
+        as_matrix(memory, each, each.size // width, _TYPES[each.dtype.itemsize]) for each in arrays
     ]
-    blocks = -(-(out.size // width) * team.size // team.threads)
-    memory.launch(kernel, blocks, team.threads, *matrices, width, *more)
+    blocks = -(-matrices[0].shape[0] * team.size // team.threads)
+    memory.launch(kernel, blocks, team.threads, *matrices, np.int32(width), *more)
+
+
+def _softmax(memory: Memory, x: Any) -> Any:
+    dtype = _type_of("x", x)
+    out = memory.empty(x.shape, dtype)
+    if out.size:
+        team = softmax_team(x.shape[-1], dtype)
+        _launch(memory, softmax_kernel(team, dtype), team, [x, out])
+    return out
+
+
+def _layer_norm(memory: Memory, x: Any, weight: Any, bias: Any, eps: float) -> Any:
+    dtypes = tuple(map(_type_of, ("x", "weight", "bias"), (x, weight, bias)))
+    for name, array in ("weight", weight), ("bias", bias):
+        if array.shape != x.shape[-1:]:
+            raise ValueError(f"{name} must have the shape {x.shape[-1:]}, not {array.shape}")
+    out = memory.empty(x.shape, dtypes[0])
+    if out.size:
+        team = layer_norm_team(x.shape[-1], dtypes[0])
+        kernel = layer_norm_kernel(team, dtypes)
+        _launch(memory, kernel, team, [x, weight, bias, out], np.float32(eps))
+    return out
 
 
 def softmax(x: Any) -> Any:
@@ -51,13 +73,7 @@ def softmax(x: Any) -> Any:
     Raises:
         ValueError: The type or the shape does not fit.
     """
-    memory, (array,) = take(x)
-    dtype = _type_of("x", array)
-    out = memory.empty(array.shape, dtype)
-    if out.size:
-        team = team_for(array.shape[-1], LARGEST_SHARE)
-        _launch(memory, softmax_kernel(team, dtype), team, [array], out)
-    return memory.result(out)
+    return call(_softmax, (x,))
 
 
 def layer_norm(x: Any, weight: Any, bias: Any, eps: float = 1e-5) -> Any:
@@ -78,16 +94,6 @@ def layer_norm(x: Any, weight: Any, bias: Any, eps: float = 1e-5) -> Any:
     Raises:
         ValueError: A type, a shape or `eps` does not fit.
     """
-    memory, arrays = take(x, weight, bias)
-    dtypes = tuple(map(_type_of, ("x", "weight", "bias"), arrays))
-    shape = arrays[0].shape
-    for name, array in ("weight", arrays[1]), ("bias", arrays[2]):
-        if array.shape != shape[-1:]:
-            raise ValueError(f"{name} must have the shape {shape[-1:]}, not {array.shape}")
-    if not (isinstance(eps, float | Real) and 0 <= float(eps) < math.inf):
+    if not (isinstance(eps, (float, Real)) and 0 <= float(eps) < math.inf):
         raise ValueError(f"eps must be a finite number, 0 or more, not {eps!r}")
-    out = memory.empty(shape, dtypes[0])
-    if out.size:
-        team = team_for(shape[-1], USUAL_SHARE)  # the weights and biases need registers too
-        _launch(memory, layer_norm_kernel(team, dtypes), team, arrays, out, np.float32(eps))
-    return memory.result(out)
+    return call(_layer_norm, (x, weight, bias), float(eps))

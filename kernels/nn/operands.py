@@ -4,11 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..gpu.arrays import Memory, is_packed
+from ..gpu.arrays import Memory, is_packed, reshaped
 from ..gpu.foreign import as_array, is_cupy, is_tensor
 from ..gpu.view import View
-
-WORD = np.dtype(np.float32)  # what vector loads move, even where it holds two float16
 
 
 def _copy_by_planes(memory: Memory, source: Any, target: Any) -> None:
@@ -19,7 +17,7 @@ def _copy_by_planes(memory: Memory, source: Any, target: Any) -> None:
             _copy_by_planes(memory, source[i], target[i])
 
 
-def packed(memory: Memory, array: Any) -> Any:
+def _packed(memory: Memory, array: Any) -> Any:
     """`memory.put`, for more than two axes as well. `array` has been through `as_array`."""
     if isinstance(array, np.ndarray):
         return memory.put(array)
@@ -34,11 +32,7 @@ def packed(memory: Memory, array: Any) -> Any:
     return target
 
 
-def as_matrix(array: Any, rows: int, dtype: np.dtype) -> Any:
-    """The bytes of a packed device array, seen as this many rows of `dtype`."""
-    if array.dtype == dtype and array.ndim == 2:
-        return array
+def as_matrix(memory: Memory, array: Any, rows: int, dtype: np.dtype) -> Any:
+    """The bytes of the array once it is packed, seen as this many rows of `dtype`."""
     columns = array.size * array.dtype.itemsize // (rows * dtype.itemsize)
-    if type(array) is View:
-        return View(array.address, (rows, columns), dtype, array.owner, None, array.stream)
-    return array.reshape(array.size).view(dtype).reshape(rows, columns)
+    return reshaped(_packed(memory, array), (rows, columns), dtype)

@@ -3,124 +3,117 @@
 Each thread keeps its share in registers. A row too wide for that is taken in pieces.
 """
 
+import math
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import float32, uint32
+from numba import int32, uint32, uint64
 
 from ..gpu.device import cuda
 from ..gpu.hints import Array
-from ..gpu.ptx import load2, load4, pack_halves, store2, store4, unpack_halves
 from ..reductions.collectives import ALL_LANES, WARP
+from .chunks import STORES, loader
 
-QUAD = 4
-USUAL_SHARE, LARGEST_SHARE = 16, 32  # numbers in one thread's registers
+FEWEST_BYTES = 32  # for a thread to load, or too few are under way at once
 LARGEST_TEAM, SMALLEST_BLOCK = 1024, 128
 MOST_REGISTERS = 64  # for a thread, so that a multiprocessor holds at least 1,024
-
-Chunk = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class Team:
-    """`size` threads, each holding `slots` chunks of `items` numbers that lie side by side."""
+    """`size` threads, each holding `slots` chunks of `items` numbers that lie side by side.
+
+    A chunk starts on a multiple of its own size in memory. Where the rows do not, the team is
+    `skewed`: its first chunk starts before the row, and the chunks at both ends are cut short.
+    """
 
     size: int
     slots: int
     items: int
+    in_pieces: bool
+    skewed: bool
 
     @property
     def threads(self) -> int:
         """In a block, which small teams share."""
         return self.size if self.size > WARP else SMALLEST_BLOCK
 
-
-@cache
-def team_for(width: int, largest_share: int) -> Team:
-    """`largest_share` is the most numbers for which the kernel has registers."""
-    items = 1 if width % QUAD else QUAD  # rows of other widths start at odd addresses
-    size = min(1 << ((width - 1) // USUAL_SHARE).bit_length(), LARGEST_TEAM)
-    if size == LARGEST_TEAM and items == QUAD and width <= size // 2 * LARGEST_SHARE:
-        size //= 2  # so that one block can load while another pools
-    share = largest_share if items == QUAD and width <= size * largest_share else USUAL_SHARE
-    return Team(size, min(-(-width // (size * items)), share // items), items)
+    @property
+    def share(self) -> int:
+        return self.slots * self.items
 
 
-@cuda.jit(device=True, forceinline=True)
-def load_one(array: Array, row: int, col: int) -> Chunk:
-    return (float32(array[row, col]),)
+def _power_of_two(least: float) -> int:
+    return 1 << (math.ceil(least) - 1).bit_length()
 
 
-@cuda.jit(device=True, forceinline=True)
-def store_one(array: Array, row: int, col: int, mine: Array, at: int) -> None:
-    array[row, col] = mine[at]
+def team_for(width: int, itemsize: int, items: int, share: int, piece_share: int) -> Team:
+    """A team whose threads hold at most `share` numbers, or `piece_share` if it needs pieces."""
+    skewed = width % items > 0
+    chunks = math.ceil((width + skewed * (items - 1)) / items)
+    for_narrow_rows = min(_power_of_two(width * itemsize / FEWEST_BYTES), SMALLEST_BLOCK)
+    size, pieces = max(_power_of_two(chunks / (share // items)), for_narrow_rows), 1
+    if size > LARGEST_TEAM:
+        size, pieces = LARGEST_TEAM, math.ceil(chunks / (LARGEST_TEAM * piece_share // items))
+    return Team(size, math.ceil(chunks / (size * pieces)), items, pieces > 1, skewed)
 
 
-@cuda.jit(device=True, forceinline=True)
-def load_floats(array: Array, row: int, col: int) -> Chunk:
-    return load4(array, (row, col))
-
-
-@cuda.jit(device=True, forceinline=True)
-def store_floats(array: Array, row: int, col: int, mine: Array, at: int) -> None:
-    store4(array, (row, col), (mine[at], mine[at + 1], mine[at + 2], mine[at + 3]))
-
-
-@cuda.jit(device=True, forceinline=True)
-def load_halves(words: Array, row: int, col: int) -> Chunk:
-    first, second = load2(words, (row, col >> 1))
-    (a, b), (c, d) = unpack_halves(first), unpack_halves(second)
-    return a, b, c, d
-
-
-@cuda.jit(device=True, forceinline=True)
-def store_halves(words: Array, row: int, col: int, mine: Array, at: int) -> None:
-    pair = pack_halves(mine[at], mine[at + 1]), pack_halves(mine[at + 2], mine[at + 3])
-    store2(words, (row, col >> 1), pair)
-
-
-def accessors(team: Team, dtype: np.dtype) -> tuple[Any, Any]:
-    """The device functions that load and store one chunk. Quads need an array of float32 words."""
-    if team.items == 1:
-        return load_one, store_one
-    return (load_halves, store_halves) if dtype == np.float16 else (load_floats, store_floats)
-
-
-def reader(team: Team, dtype: np.dtype) -> Any:
-    """The device function that fills `mine` from a piece of a row, and pads beyond its end."""
-    slots, items = team.slots, team.items
-    (load, _), (_, column) = accessors(team, dtype), seating(team)
-
-    @cuda.jit(device=True, forceinline=True)
-    def read(mine: Array, x: Array, row: int, first: int, width: int, padding: float) -> None:
-        for slot in range(slots):
-            # Clamped and not guarded: a branch would make each load wait for the one before.
-            chunk = load(x, row, min(column(first, slot), uint32(width - items)))
-            for j in range(items):
-                mine[slot * items + j] = chunk[j]
-        for slot in range(slots):
-            if column(first, slot) >= width:
-                for j in range(items):
-                    mine[slot * items + j] = padding
-
-    return read
-
-
-def seating(team: Team) -> tuple[Any, Any]:
-    """The device functions for this thread's row, and for the first column of one of its chunks."""
-    size, items, threads = team.size, team.items, team.threads
+def seating(team: Team) -> tuple[Any, Any, Any]:
+    """Device functions for this thread's row, its first piece's column, and a chunk's column."""
+    size, items, threads, skewed = team.size, team.items, team.threads, team.skewed
 
     @cuda.jit(device=True, forceinline=True)
     def own_row() -> int:
         return cuda.blockIdx.x * (threads // size) + uint32(cuda.threadIdx.x) // size
 
     @cuda.jit(device=True, forceinline=True)
-    def column(first: int, slot: int) -> int:
-        return uint32(first + items * (uint32(cuda.threadIdx.x) % size + slot * size))
+    def row_start(row: int, width: int) -> int:
+        return int32(-(row * width & items - 1) if skewed else 0)
 
-    return own_row, column
+    @cuda.jit(device=True, forceinline=True)
+    def column(first: int, slot: int) -> int:
+        return int32(first + items * (uint32(cuda.threadIdx.x) % size + slot * size))
+
+    return own_row, row_start, column
+
+
+def mover(team: Team, dtype: np.dtype) -> tuple[Any, Any]:
+    """The device functions that fill `mine` from a piece of a row, and that write it to one."""
+    slots, items, skewed = team.slots, team.items, team.skewed
+    load, store, (_, row_start, column) = loader(items, dtype), STORES[items], seating(team)
+
+    # Compared unsigned, a column before the row is a huge one.
+
+    @cuda.jit(device=True, forceinline=True)
+    def read(mine: Array, x: Array, row: int, first: int, width: int, padding: float) -> None:
+        first_whole, last_whole = uint32(row_start(row, width) & items - 1), uint32(width - items)
+        for slot in range(slots):
+            # Always a load: a branch would make each wait for the one before.
+            at = uint32(column(first, slot))
+            chunk = load(x, (row, at if at <= last_whole else first_whole))
+            for j in range(items):
+                mine[slot * items + j] = chunk[j]
+        for slot in range(slots):
+            col = column(first, slot)
+            if uint32(col) > last_whole:
+                for j in range(items):
+                    mine[slot * items + j] = padding
+                    if skewed and uint64(col + j) < uint64(width):
+                        mine[slot * items + j] = x[row, uint64(col + j)]
+
+    @cuda.jit(device=True, forceinline=True)
+    def write(mine: Array, out: Array, row: int, first: int, width: int) -> None:
+        for slot in range(slots):
+            col = column(first, slot)
+            if uint32(col) <= uint32(width - items):
+                store(out, (row, uint32(col)), mine, slot * items)
+            if skewed and uint32(col) > uint32(width - items):
+                for j in range(items):
+                    if uint64(col + j) < uint64(width):
+                        out[row, uint64(col + j)] = mine[slot * items + j]
+
+    return read, write
 
 
 @cuda.jit(device=True, forceinline=True)

@@ -5,16 +5,17 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import float32
+from numba import float32, int32
 
 from ..gpu.device import cuda
 from ..gpu.hints import Array
-from ..gpu.ptx import exp2, larger
-from .rows import MOST_REGISTERS, WARP, Team, accessors, plus, pooling, reader, seating
+from ..gpu.ptx import WIDEST_ACCESS, exp2, larger
+from .rows import MOST_REGISTERS, WARP, Team, mover, plus, pooling, seating, team_for
 
 LOG2_E = float32(math.log2(math.e))
 MASKED = float32(-math.inf)
 LOWEST = np.finfo(np.float32).min  # not -inf, which would leave inf - inf in a masked share
+NARROWEST_SKEWED = 512  # a warp that holds the end of a skewed row is slow
 
 
 @cuda.jit(device=True, forceinline=True)
@@ -23,21 +24,28 @@ def exp(x: float) -> float:
 
 
 @cache
-def softmax_kernel(team: Team, dtype: np.dtype) -> Any:
-    slots, items, share = team.slots, team.items, team.slots * team.items
-    piece = team.size * share
-    (_, store), (own_row, column) = accessors(team, dtype), seating(team)
-    team_max, team_sum = pooling(team, larger), pooling(team, plus)
-    read = reader(team, dtype)
+def softmax_team(width: int, dtype: np.dtype) -> Team:
+    items = WIDEST_ACCESS // dtype.itemsize
+    if width < NARROWEST_SKEWED:
+        items = math.gcd(width, items)
+    share = 32 if items >= 4 else 16  # what the registers hold, beside each chunk's column
+    return team_for(width, dtype.itemsize, items, share, share)
 
-    @cuda.jit(max_registers=MOST_REGISTERS)
+
+@cache
+def softmax_kernel(team: Team, dtype: np.dtype) -> Any:
+    share, piece, in_pieces = team.share, team.size * team.share, team.in_pieces
+    (read, write), (own_row, row_start, _) = mover(team, dtype), seating(team)
+    team_max, team_sum = pooling(team, larger), pooling(team, plus)
+
+    @cuda.jit(max_registers=MOST_REGISTERS, lto=False)
     def softmax_rows(x: Array, out: Array, width: int) -> None:
         """One thread finds the peak and the total of its share of a row, then writes that share."""
         by_warp = cuda.shared.array((2, WARP), float32)
         mine = cuda.local.array(share, float32)
         row = min(own_row(), x.shape[0] - 1)  # a spare team must still take part in the shuffles
 
-        peak, total, first = LOWEST, float32(0), 0
+        peak, total, first = LOWEST, float32(0), row_start(row, width)
         while True:
             read(mine, x, row, first, width, MASKED)
             old_peak = peak
@@ -45,24 +53,25 @@ def softmax_kernel(team: Team, dtype: np.dtype) -> Any:
                 peak = larger(peak, mine[i])
             total *= exp(old_peak - peak)
             for i in range(share):
-                total += exp(mine[i] - peak)
-            if first + piece >= width:
+                mine[i] = exp(mine[i] - peak)
+                total += mine[i]
+            if not in_pieces or first + piece >= width:
                 break
-            first += piece
+            first = int32(first + piece)
 
-        top = team_max(peak, by_warp[0])
-        scale = float32(1) / team_sum(total * exp(peak - top), by_warp[1])
+        fade = exp(peak - team_max(peak, by_warp[0]))
+        scale = fade / team_sum(total * fade, by_warp[1])
 
         # Backwards: the last piece is still in registers, and those before it may be in the cache.
         while own_row() < x.shape[0]:
             for i in range(share):
-                mine[i] = exp(mine[i] - top) * scale
-            for slot in range(slots):
-                if column(first, slot) < width:
-                    store(out, row, column(first, slot), mine, slot * items)
-            if first == 0:
+                mine[i] *= scale
+            write(mine, out, row, first, width)
+            if not in_pieces or first <= 0:
                 break
-            first -= piece
+            first = int32(first - piece)
             read(mine, x, row, first, width, MASKED)
+            for i in range(share):
+                mine[i] = exp(mine[i] - peak)
 
     return softmax_rows

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numba import int32, int64, uint32, uint64
 
-from ..gpu.arrays import as_array, is_packed, memory_for
+from ..gpu.arrays import Memory, is_packed, reshaped
+from ..gpu.calls import call
 from ..gpu.cards import card_of
 from ..gpu.device import cuda
 from ..gpu.hints import Array
 from ..gpu.ptx import load4
-from ..gpu.view import View
 from .collectives import WARP
 
 THREADS = 1024
@@ -34,7 +34,7 @@ def hand_in(counters: Array, copies: int, bins: int, counts: Array) -> None:
     for value in range(cuda.threadIdx.x, bins, THREADS):
         total = 0
         for copy in range(copies):
-            total += counters[value * copies + ((copy + value) & (copies - 1))]
+            total += counters[uint32(value * copies + ((copy + value) & (copies - 1)))]
         if total:
             cuda.atomic.add(counts, value, total)
 
@@ -44,7 +44,7 @@ def count_byte(counters: Array, bits: int) -> None:
     cuda.atomic.add(counters, uint32((bits & 255) * WARP + cuda.threadIdx.x % WARP), 1)
 
 
-@cuda.jit
+@cuda.jit(launch_bounds=THREADS)  # so that the compiler leaves registers for a whole block
 def count_bytes(values: Any, bins: int, counts: Array) -> None:
     """Each thread reads 16 bytes at a time, and counts in its lane's own column of counters."""
     counters = cuda.shared.array(BYTE_COUNTERS, int32)
@@ -66,7 +66,7 @@ def count_bytes(values: Any, bins: int, counts: Array) -> None:
     hand_in(counters, WARP, bins, counts)
 
 
-@cuda.jit
+@cuda.jit(launch_bounds=THREADS)
 def count_in_shared(values: Any, bins: int, copies: int, counts: Array) -> None:
     """Each thread counts many values, in one of the block's `copies` (a power of two) of a bin."""
     counters, batch = cuda.shared.array(0, int32), cuda.local.array(BATCH, uint64)
@@ -84,7 +84,7 @@ def count_in_shared(values: Any, bins: int, copies: int, counts: Array) -> None:
     hand_in(counters, copies, bins, counts)
 
 
-@cuda.jit
+@cuda.jit(launch_bounds=THREADS)
 def count_in_global(values: Any, counts: Array) -> None:
     """Each thread counts many values, with one atomic for each run of equal ones that it meets."""
     last, run = uint64(0), int64(0)
@@ -99,10 +99,31 @@ def count_in_global(values: Any, counts: Array) -> None:
         cuda.atomic.add(counts, last, run)
 
 
-def _in_a_line(packed: Any) -> Any:
-    if type(packed) is View:  # whose own `reshape` is slow
-        return View(packed.address, (packed.size,), packed.dtype, packed.owner, None, packed.stream)
-    return packed if packed.ndim == 1 else packed.reshape(packed.size)
+def _count(memory: Memory, values: Any, bins: int) -> Any:
+    kind = values.dtype.kind
+    if kind not in "iub":
+        raise ValueError(f"values must be integers, not {values.dtype}")
+    counts = memory.zeros((bins,), np.int64)
+    if not (bins and values.size):
+        return counts
+    if isinstance(values, np.ndarray):
+        values = memory.put(values.ravel("K"))
+    if packed := is_packed(values):
+        values = reshaped(values, (values.size,), values.dtype)
+
+    card = card_of(memory.device)
+    resident = card.multiprocessors * (card.threads // THREADS)
+    blocks = min(-(-values.size // (QUAD_BYTES * THREADS)), resident)
+    bins = min(bins, 2 if kind == "b" else np.iinfo(values.dtype).max + 1)  # the rest stay 0
+    if packed and values.dtype.itemsize == 1 and kind != "b":
+        memory.launch(count_bytes, blocks, THREADS, values, bins, counts)
+    elif bins <= MOST_COUNTERS:
+        copies = min(WARP, 1 << (MOST_COUNTERS // bins).bit_length() - 1)
+        arguments = values, bins, copies, counts
+        memory.launch(count_in_shared, blocks, THREADS, *arguments, shared_bytes=4 * bins * copies)
+    else:
+        memory.launch(count_in_global, blocks, THREADS, values, counts)
+    return counts
 
 
 def histogram(values: Any, bins: int) -> Any:
@@ -123,28 +144,4 @@ def histogram(values: Any, bins: int) -> Any:
     """
     if isinstance(bins, bool) or not isinstance(bins, numbers.Integral) or bins < 0:
         raise ValueError(f"bins must be a whole number, 0 or more, not {bins!r}")
-    memory, values = memory_for(values), as_array(values)
-    kind, bins = values.dtype.kind, int(bins)
-    if kind not in "iub":
-        raise ValueError(f"values must be integers, not {values.dtype}")
-    counts = memory.zeros(bins, np.int64)
-    if not (bins and values.size):
-        return memory.result(counts)
-    if isinstance(values, np.ndarray):
-        values = memory.put(values.ravel("K"))
-    if packed := is_packed(values):
-        values = _in_a_line(values)
-
-    card = card_of(memory.device)
-    resident = card.multiprocessors * (card.threads // THREADS)
-    blocks = min(-(-values.size // (QUAD_BYTES * THREADS)), resident)
-    bins = min(bins, 2 if kind == "b" else np.iinfo(values.dtype).max + 1)  # the rest stay 0
-    if packed and values.dtype.itemsize == 1 and kind != "b":
-        memory.launch(count_bytes, blocks, THREADS, values, bins, counts)
-    elif bins <= MOST_COUNTERS:
-        copies = min(WARP, 1 << (MOST_COUNTERS // bins).bit_length() - 1)
-        arguments = values, bins, copies, counts
-        memory.launch(count_in_shared, blocks, THREADS, *arguments, shared_bytes=4 * bins * copies)
-    else:
-        memory.launch(count_in_global, blocks, THREADS, values, counts)
-    return memory.result(counts)
+    return call(_count, (values,), int(bins))

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..gpu.arrays import as_array, memory_for
+from ..gpu.arrays import Memory
+from ..gpu.calls import call
+from ..gpu.cards import card_of
 from .strips import launch_strips, strip_for
 
 LONGEST_SIDE = 31
@@ -24,6 +26,17 @@ def _check(image: Any, weights: Any) -> None:
         )
 
 
+def _correlate(memory: Memory, image: Any, weights: Any) -> Any:
+    _check(image, weights)
+    if isinstance(weights, np.ndarray):
+        weights = weights.astype(np.float32)
+    out = memory.empty(image.shape, np.float32)
+    if image.size:
+        strip = strip_for(weights.shape[0], card_of(memory.device).generation)
+        launch_strips(memory, memory.put(image), memory.put(weights), out, strip)
+    return out
+
+
 def correlate(image: Any, weights: Any) -> Any:
     """Filter an image, as ``scipy.ndimage.correlate(image, weights, mode="constant")``.
 
@@ -40,14 +53,4 @@ def correlate(image: Any, weights: Any) -> Any:
     Raises:
         ValueError: A shape or a type is not as above.
     """
-    memory = memory_for(image, weights)
-    image, weights = as_array(image), as_array(weights)
-    _check(image, weights)
-    if isinstance(weights, np.ndarray):
-        weights = weights.astype(np.float32)
-    out = memory.empty(image.shape, np.float32)
-    if image.size:
-        launch_strips(
-            memory, memory.put(image), memory.put(weights), out, strip_for(weights.shape[0])
-        )
-    return memory.result(out)
+    return call(_correlate, (image, weights))

@@ -14,9 +14,10 @@ THREADS = 128  # one for each column of a tile, halo included
 SECTOR = 8  # float32 in the least that memory moves
 
 
-def strip_for(rows: int) -> int:
-    """A thread's outputs, down its column. The compiler unrolls only so many products."""
-    return 16 if rows <= 15 else 8
+def strip_for(rows: int, generation: tuple[int, int]) -> int:
+    """A thread's outputs, down its column. They stay in registers only if their loops unroll."""
+    most_products = 256 if generation < (10, 0) else 144  # the later cards' compiler unrolls less
+    return next(strip for strip in (16, 8, 3) if strip * rows <= most_products)
 
 
 def output_columns(cols: int) -> int:

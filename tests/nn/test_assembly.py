@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
-from numba import float32, int64
+from numba import float32, int32
 from numba.types import float16
 
 from kernels.gpu import cards
 from kernels.matmul.tensor_cores import compiles_wgmma
 from kernels.nn.flash.fused import attention_kernel
 from kernels.nn.flash.plans import WGMMA, plans_for
-from kernels.nn.layer_norm_rows import layer_norm_kernel
-from kernels.nn.rows import LARGEST_SHARE, USUAL_SHARE, team_for
-from kernels.nn.softmax_rows import softmax_kernel
+from kernels.nn.layer_norm_rows import layer_norm_kernel, layer_norm_team
+from kernels.nn.softmax_rows import softmax_kernel, softmax_team
 from tests.assembly import CARDS, assemble
 
 # These kernels run at their register limits, and some compilers spill a few. No array may go there.
@@ -38,8 +37,8 @@ def test_assembles_attend(size, causal, cc):
 @pytest.mark.parametrize("cc", CARDS)
 @pytest.mark.parametrize("width, dtype", [(128, "f2"), (32_768, "f4"), (50_257, "f2")])
 def test_assembles_softmax_rows_and_layer_norm_rows(width, dtype, cc):
-    team, dtype = team_for(width, LARGEST_SHARE), np.dtype(dtype)
-    matrix = float16[:, ::1] if team.items == 1 else WORDS
-    in_registers(softmax_kernel(team, dtype), (matrix, matrix, int64), cc)
-    team = team_for(width, USUAL_SHARE)
-    in_registers(layer_norm_kernel(team, (dtype,) * 3), (*[matrix] * 4, int64, float32), cc)
+    matrix, dtype = (float16 if dtype == "f2" else float32)[:, ::1], np.dtype(dtype)
+    kernel = softmax_kernel(softmax_team(width, dtype), dtype)
+    assert "ld.global.v4" in in_registers(kernel, (matrix, matrix, int32), cc)
+    kernel = layer_norm_kernel(layer_norm_team(width, dtype), (dtype,) * 3)
+    in_registers(kernel, (*[matrix] * 4, int32, float32), cc)

@@ -32,18 +32,25 @@ def test_attend():
     )
 
 
-ROWS = [rng.standard_normal(shape, np.float32) for shape in ((3, 37), (1, 17_001))]
+ROWS = [rng.standard_normal(shape, np.float32) for shape in ((3, 37), (3, 517), (1, 49_156))]
+CUT_SHORT = "write: uint32(col) > uint32(width - items)"
 POOL = {
-    "read: column(first, slot) >= width": "picks the cells to pad",
+    "read: uint32(col) > last_whole": "picks the cells to pad",
     "pool: warps > 1": "is a constant: a team inside one warp needs no shared memory",
 }
 
 
 def test_softmax_rows():
-    assert_mutations_caught(lambda: [nn.softmax(x) for x in ROWS], not_guards=POOL)
+    assert_mutations_caught(
+        lambda: [nn.softmax(x) for x in ROWS],
+        not_guards=POOL,
+        redundant={CUT_SHORT: "only saves writing a whole chunk again"},
+    )
 
 
 def test_layer_norm_rows():
+    inside = "uint64(col + j) < uint64(width)"
+    for_skewed_teams = CUT_SHORT, f"read: {inside}", f"write: {inside}"
     counting = {
         "moments_of: column(first, slot) < width": "counts the real columns",
         "moments_of: column(first, slot) < width #2": "leaves the padding out of the variance",
@@ -52,5 +59,6 @@ def test_layer_norm_rows():
     assert_mutations_caught(
         lambda: [nn.layer_norm(x, x[0], x[0]) for x in ROWS],
         not_guards=POOL | counting,
+        redundant=dict.fromkeys(for_skewed_teams, "this team is never skewed"),
         skip=[median],
     )

@@ -4,6 +4,8 @@ import scipy.special
 
 from kernels import cuda, nn
 from kernels.emulator import watch
+from kernels.nn.layer_norm_rows import layer_norm_team
+from kernels.nn.softmax_rows import softmax_team
 
 TOLERANCE = {np.float32: 1e-5, np.float16: 1e-3}
 SHAPES = [(1,), (131, 3), (2, 3, 36), (5, 128), (3, 513), (2, 3000), (2, 33_001), (1, 131_072)]
@@ -39,6 +41,27 @@ def test_any_shape(shape, dtype):
     check_layer_norm(x)
 
 
+@each_type
+@pytest.mark.parametrize("width", [6, 516, 1021, 1023])
+def test_rows_that_start_at_every_offset(width, dtype):
+    x = numbers((9, width), dtype)
+    x[:, [0, -1]] += 9  # which a neighbouring row would notice
+    check_softmax(x, nn.softmax(x))
+    check_layer_norm(x)
+
+
+@each_type
+def test_every_team_covers_its_row_and_fits_a_block(dtype):
+    rng, dtype = np.random.default_rng(0), np.dtype(dtype)
+    near_powers = (2**power + step for power in range(4, 30) for step in range(-8, 9))
+    for width in [*range(1, 1100), *near_powers, *map(int, rng.integers(1, 10**5, 500))]:
+        for team in softmax_team(width, dtype), layer_norm_team(width, dtype):
+            skew = max(row * width % team.items for row in range(team.items))
+            assert team.skewed == (skew > 0) and width >= team.items + skew
+            assert team.in_pieces or team.size * team.share >= width + skew
+            assert team.threads <= 1024 and team.share <= 32
+
+
 @pytest.mark.parametrize("width", [36, 33_001])
 def test_masked_huge_and_broken_rows(width):
     x = numbers((7, width))
@@ -56,7 +79,7 @@ def test_large_means_constant_rows_and_outliers(width):
 
 @pytest.mark.parametrize("types", [(np.float16, np.float32), (np.float32, np.float16)])
 def test_the_parameters_may_be_of_the_other_type(types):
-    check_layer_norm(numbers((3, 36), types[0]), types[1], eps=0.5)
+    check_layer_norm(numbers((3, 40), types[0]), types[1], eps=0.5)
 
 
 @each_type
@@ -75,7 +98,7 @@ def test_nothing_gives_nothing(shape):
 
 def test_the_checker_finds_nothing():
     with watch() as report:
-        for shape in (131, 3), (3, 513), (1, 40_000):
+        for shape in (131, 3), (3, 513), (1, 40_000), (2, 33_001):
             x = numbers(shape)
             nn.layer_norm(x, x[0], x[0])
             x[0, 1:] = -np.inf

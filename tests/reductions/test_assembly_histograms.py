@@ -14,9 +14,7 @@ from tests.assembly import CARDS, assemble
         (count_in_global, (int64[::1],)),
     ],
 )
-def test_assembles_the_histograms(kernel, inputs, cc, request):
-    if kernel is count_bytes and cc >= (10, 0):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="needs a limit on its registers"))
+def test_assembles_the_histograms(kernel, inputs, cc):
     built = assemble(kernel, (*inputs, int64[::1]), cc)
     assert built.stack_bytes == 0
     assert built.registers <= 64  # or a block of 1,024 could not start

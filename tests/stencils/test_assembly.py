@@ -6,9 +6,7 @@ from tests.assembly import CARDS, assemble
 
 
 @pytest.mark.parametrize("cc", CARDS)
-@pytest.mark.parametrize("sides", [(3, 3), (15, 31), (31, 31)])
-def test_assembles_the_strips_with_every_total_in_a_register(sides, cc, request):
-    if sides != (3, 3) and cc >= (10, 0):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="it has a stack there"))
-    kernel, matrix = strip_kernel(*sides, strip_for(sides[0])), float32[:, ::1]
+@pytest.mark.parametrize("sides", [(9, 9), (15, 31), (17, 3), (31, 31)])
+def test_assembles_the_strips_with_every_total_in_a_register(sides, cc):
+    kernel, matrix = strip_kernel(*sides, strip_for(sides[0], cc)), float32[:, ::1]
     assert assemble(kernel, (matrix, matrix, uint32, matrix), cc).stack_bytes == 0

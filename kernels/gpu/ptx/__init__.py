@@ -19,6 +19,8 @@ from .mma import mma_16x8x8, mma_16x8x16, split_halves
 from .numbers import exp2, larger, pack_halves, unpack_halves
 from .tile_loads import load_squares, load_squares_transposed
 from .vectors import load2, load4, store2, store4
+from .vectors import load8 as load8
+from .vectors import store8 as store8
 from .warpgroups import WGMMA_OUTPUTS as WGMMA_OUTPUTS
 from .warpgroups import WGMMA_PRODUCTS as WGMMA_PRODUCTS
 from .warpgroups import publish_to_wgmma as publish_to_wgmma

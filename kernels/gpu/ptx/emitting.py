@@ -11,6 +11,7 @@ Lanes = np.ndarray  # a twin's view of a number: one entry for each thread
 Typed = tuple[Any, Callable[..., Any]] | None  # None: the arguments have the wrong types
 
 F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+I16 = ir.IntType(16)
 FLOAT2, FLOAT4 = types.UniTuple(types.float32, 2), types.UniTuple(types.float32, 4)
 WIDEST_ACCESS = 16  # bytes
 
@@ -18,7 +19,7 @@ WIDEST_ACCESS = 16  # bytes
 def inline_asm(
     builder: Any, code: str, constraints: str, inputs: Sequence[Any], *outputs: Any
 ) -> list:
-    """Write PTX by hand. `constraints` names the registers: r 32 bits, l 64 bits, f float32."""
+    """Write PTX by hand. `constraints` names the registers: h, r, l by width, f float32."""
     several = len(outputs) > 1  # NVVM rejects a struct of one
     result = ir.LiteralStructType(outputs) if several else next(iter(outputs), ir.VoidType())
     shape = ir.FunctionType(result, [value.type for value in inputs])
