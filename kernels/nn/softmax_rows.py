@@ -15,7 +15,6 @@ from .rows import MOST_REGISTERS, WARP, Team, mover, plus, pooling, seating, tea
 LOG2_E = float32(math.log2(math.e))
 MASKED = float32(-math.inf)
 LOWEST = np.finfo(np.float32).min  # not -inf, which would leave inf - inf in a masked share
-NARROWEST_SKEWED = 512  # a warp that holds the end of a skewed row is slow
 
 
 @cuda.jit(device=True, forceinline=True)
@@ -26,7 +25,7 @@ def exp(x: float) -> float:
 @cache
 def softmax_team(width: int, dtype: np.dtype) -> Team:
     items = WIDEST_ACCESS // dtype.itemsize
-    if width < NARROWEST_SKEWED:
+    if width % 4 == 0 or width < 2 * items:  # skewing would not pay, or finds no whole chunk
         items = math.gcd(width, items)
     share = 32 if items >= 4 else 16  # what the registers hold, beside each chunk's column
     return team_for(width, dtype.itemsize, items, share, share)

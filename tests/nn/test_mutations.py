@@ -32,7 +32,7 @@ def test_attend():
     )
 
 
-ROWS = [rng.standard_normal(shape, np.float32) for shape in ((3, 37), (3, 517), (1, 49_156))]
+ROWS = [rng.standard_normal(shape, np.float32) for shape in ((3, 37), (1, 49_156))]
 CUT_SHORT = "write: uint32(col) > uint32(width - items)"
 POOL = {
     "read: uint32(col) > last_whole": "picks the cells to pad",

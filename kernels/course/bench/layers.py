@@ -14,7 +14,7 @@ from ...gpu.device import compute_capability
 from ..progress_bar import track
 from .racing import Row, Run, race
 
-WIDTHS = (128, 256, 768, 1024, 4096, 12_288, 32_768, 50_257, 131_072)
+WIDTHS = (128, 256, 768, 1024, 4096, 4097, 12_288, 32_768, 50_257, 131_072)
 NUMBERS = 2**27
 TOKENS, MODEL_WIDTH = 4096, 8192  # heads times head size
 CHECKED = 2  # rows or heads, at each end
