@@ -1,7 +1,7 @@
 """Runs the work of a public function on any library's arrays, and gives the result in that kind.
 
 Packed tensors and CuPy arrays take a short cut. The work is rehearsed once for each shape, and a
-later call only allocates its result and launches. That makes it about as cheap as PyTorch's own.
+later call only allocates its result and launches.
 """
 
 import sys

@@ -61,7 +61,7 @@ def multiply(a: Any, b: Any, method: str = "auto", out: Any = None) -> Any:
 
     ``"tensor_cores"`` scales each row of ``a`` and column of ``b`` to fit float16, which has two
     limits. Range: an entry over 2**16 times smaller than the largest in its row or column keeps
-    fewer than 22 bits, and from about 2**38 times it is lost. Infinities: one infinity or
+    fewer than 22 bits, and from about 2**40 times it is lost. Infinities: one infinity or
     NaN can make that whole row or column of the result NaN. No other method has either limit.
 
     Args:

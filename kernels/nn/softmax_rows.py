@@ -25,9 +25,9 @@ def exp(x: float) -> float:
 @cache
 def softmax_team(width: int, dtype: np.dtype) -> Team:
     items = WIDEST_ACCESS // dtype.itemsize
-    if width % 4 == 0 or width < 2 * items:  # skewing would not pay, or finds no whole chunk
+    if width % 4 == 0 or width < WARP:  # skewing would not pay
         items = math.gcd(width, items)
-    share = 32 if items >= 4 else 16  # what the registers hold, beside each chunk's column
+    share = 32 if items >= 4 else 6  # what the registers hold, or what keeps small loads close
     return team_for(width, dtype.itemsize, items, share, share)
 
 

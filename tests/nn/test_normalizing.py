@@ -42,7 +42,7 @@ def test_any_shape(shape, dtype):
 
 
 @each_type
-@pytest.mark.parametrize("width", [6, 9, 17, 516, 1023])
+@pytest.mark.parametrize("width", [6, 15, 33, 516, 1023])
 def test_rows_that_start_at_every_offset(width, dtype):
     x = numbers((9, width), dtype)
     x[:, [0, -1]] += 9  # which a neighbouring row would notice

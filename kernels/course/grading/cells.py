@@ -14,7 +14,7 @@ def notebook_cells(name: str) -> list[tuple[str, str]]:
     sort = "write it" if exercise.sort == "write" else exercise.sort
     length = f"about {exercise.minutes} minute{'s' * (exercise.minutes != 1)}"
     title = exercise.title
-    heading = title if title.startswith("Challenge: ") else f"Exercise: {title}"
+    heading = title if title.startswith(("Challenge: ", "Project: ")) else f"Exercise: {title}"
     task = f"### {heading}\n\n*{sort.capitalize()}, {length}.*\n\n{exercise.task}"
     hints = "\n\n".join(
         f"<details><summary>Hint {number}</summary>\n\n{hint}\n\n</details>"
