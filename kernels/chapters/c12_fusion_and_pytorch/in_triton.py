@@ -1,9 +1,5 @@
 """Softmax in Triton, for a packed float32 matrix. Importing this needs Triton."""
 
-# Triton compiles annotations too, so its kernel has only the one that it knows.
-# ruff: noqa: ANN001, ANN201
-# mypy: allow-untyped-defs, allow-incomplete-defs
-
 from typing import Any
 
 import triton

@@ -124,19 +124,15 @@ def _peak_bytes(run: Run) -> int:
 
 def _against_pytorch(length: int, causal: bool) -> list[Row]:
     import torch
-    from torch.nn.attention import SDPBackend, sdpa_kernel
+
+    from ...course.bench.layers import flash_attention
 
     arrays = _inputs(length)
     q, k, v = (torch.from_numpy(array).cuda() for array in arrays)
     default = partial(torch.nn.functional.scaled_dot_product_attention, q, k, v, is_causal=causal)
-
-    def flash() -> Any:
-        with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-            return default()
-
     runs: dict[str, Run] = {DEFAULT: default, OURS: partial(nn.attention, q, k, v, causal)}
     if compute_capability() >= (8, 0):  # FlashAttention-2 does not run on a T4
-        runs[FLASH] = flash
+        runs[FLASH] = partial(flash_attention, q, k, v, is_causal=causal)
     room = torch.cuda.mem_get_info()[0] / 2
     if not causal and length <= LONGEST_MATRIX and 2 * 2 * HEADS * length**2 < room:
         runs[UNFUSED] = partial(unfused, q, k, v)

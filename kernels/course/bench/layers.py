@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ... import nn
 from ...gpu.device import compute_capability
@@ -61,9 +60,9 @@ def layer_norm_rows() -> Iterator[Row]:
     return _row_races("layer_norm", theirs, nn.layer_norm)
 
 
-def _flash_attention(*arrays: Any, is_causal: bool) -> Any:
-    with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-        return functional.scaled_dot_product_attention(*arrays, is_causal=is_causal)
+def flash_attention(*arrays: Any, is_causal: bool) -> Any:
+    """Called directly: choosing it with `sdpa_kernel` would add Python's time to its own."""
+    return torch.ops.aten._scaled_dot_product_flash_attention(*arrays, is_causal=is_causal)[0]
 
 
 def attention_rows() -> Iterator[Row]:
@@ -76,7 +75,7 @@ def attention_rows() -> Iterator[Row]:
         arrays = q, k, v
         exact = default(*(_ends(each[0]) for each in arrays), is_causal=causal)
         runs: dict[str, Run] = {
-            "FlashAttention-2": partial(_flash_attention, *arrays, is_causal=causal),
+            "FlashAttention-2": partial(flash_attention, *arrays, is_causal=causal),
             "PyTorch's default": partial(default, *arrays, is_causal=causal),
             "attention": partial(nn.attention, *arrays, causal=causal),
         }
