@@ -4,7 +4,8 @@ from scipy import ndimage
 
 from kernels import cuda
 from kernels.emulator import watch
-from kernels.stencils import correlate
+from kernels.gpu.cards import CARDS
+from kernels.stencils import correlate, filtering
 
 rng = np.random.default_rng(11)
 
@@ -33,6 +34,14 @@ def assert_right(result, image, weights):
 )
 def test_any_shape(shape, sides):
     image, weights = noise(*shape), noise(*sides)
+    assert_right(correlate(image, weights), image, weights)
+
+
+@pytest.mark.parametrize("rows", [9, 11, 31])
+def test_the_shorter_strips_of_later_cards(rows, monkeypatch):
+    later = next(card for card in CARDS.values() if card.generation == (12, 0))
+    monkeypatch.setattr(filtering, "card_of", lambda _: later)
+    image, weights = noise(37, 19), noise(rows, 3)
     assert_right(correlate(image, weights), image, weights)
 
 
