@@ -51,8 +51,10 @@ CUT_FORMULAS = """() => [...document.querySelectorAll("div.math")].filter(box =>
   return left < frame.left - 1 || pieces.at(-1).getBoundingClientRect().right > frame.right + 1;
 }).map(box => box.textContent)"""
 
-# Code in which `<=` would be drawn as one sign.
-WITH_LIGATURES = """all => all.filter(e => getComputedStyle(e).fontVariantLigatures !== "none")
+# Code in which `<=` would be drawn as one sign. It is found and read in one step, because a listing
+# that an editor has just replaced has no style at all.
+WITH_LIGATURES = """() => [...document.querySelectorAll("article :is(pre, code)")]
+  .filter(e => getComputedStyle(e).fontVariantLigatures !== "none")
   .map(e => e.outerHTML.slice(0, 100))"""
 
 
@@ -65,7 +67,7 @@ def test_a_page_displays_whole(visit, name, screen):
     assert page.evaluate(OVERFLOWING) == []
     assert page.evaluate(BROKEN_NUMBERS) == []
     assert page.evaluate(CUT_FORMULAS) == []
-    assert page.locator("article :is(pre, code)").evaluate_all(WITH_LIGATURES) == []
+    assert page.evaluate(WITH_LIGATURES) == []
     images = page.locator("article img")
     assert images.evaluate_all("all => all.filter(i => !i.naturalWidth || !i.alt).length") == 0
     expect(page.locator(".math:not(:has(.katex)), .katex-error")).to_have_count(0)
