@@ -1,12 +1,15 @@
 """What must hold for every exercise of the book."""
 
 import ast
+import os
 import pickle
+import platform
 import re
+import subprocess
+import sys
 from collections import Counter
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 
 import numba
 import numpy as np
@@ -18,8 +21,9 @@ from kernels.course.exercises.exercise import SORTS
 from kernels.course.grading.compare import check_results
 from kernels.course.grading.grader import cases_of, judge
 from tests.assembly import CARDS, assemble
+from tools import ROOT
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+NOTEBOOKS = ROOT / "notebooks"
 ONE_PLURAL = re.compile(r"(?<![\d,.x] )(?<![\d,.])\b1 (?!is|has|was|reads|writes)[a-z-]+s\b")
 WRONG = [(name, wrong) for name in EXERCISES for wrong in EXERCISES.file(name).wrong_answers]
 
@@ -75,6 +79,30 @@ def test_several_inputs_that_are_the_same_every_time(name):
         for key, value in ours.args.items():
             if isinstance(value, np.ndarray):
                 assert value.tobytes() == theirs.args[key].tobytes()
+
+
+def expected_floats():
+    return {
+        f"{name}, {case.label}: {key}": value
+        for name, exercise in EXERCISES.items()
+        for case in cases_of(exercise)
+        for key, value in {**case.expected, "result": case.returns}.items()
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    }
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+def test_expected_values_are_the_same_on_an_old_processor():
+    old = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 AVX2 FMA3"}
+    script = (
+        "import pickle, sys; from tests.chapters.test_exercises import expected_floats;"
+        "pickle.dump(expected_floats(), sys.stdout.buffer)"
+    )
+    theirs = pickle.loads(
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | old, cwd=ROOT)
+    )
+    for where, ours in expected_floats().items():
+        np.testing.assert_allclose(ours, theirs[where], rtol=1e-10, atol=1e-12, err_msg=where)
 
 
 @pytest.mark.parametrize("name", EXERCISES)

@@ -29,6 +29,7 @@ def powers(times: int, *more: Demand) -> Callable[[np.random.Generator], Iterato
         for n in (1, 37, 601, 5003):
             x = rng.uniform(-3, 3, n).astype(np.float32)
             demands = [launches("square", times, writes=times * n), without("cuda"), *more]
-            yield Case(f"n = {n:,}", {"x": x}, returns=x ** (2**times), demands=demands)
+            expected = (x.astype(np.float64) ** 2**times).astype(np.float32)
+            yield Case(f"n = {n:,}", {"x": x}, returns=expected, demands=demands)
 
     return cases

@@ -50,8 +50,8 @@ def solution(values):
 def cases(rng: np.random.Generator) -> Iterator[Case]:
     for n in (2, 5, 17, 35):
         values = rng.random((n, n), np.float32)
-        square = values @ values
-        expected = square / square.max() @ values
+        square = values.astype(np.float64) @ values
+        expected = (square / square.max() @ values).astype(np.float32)
         demands = [launches("matmul_flat", 2, writes=2 * n * n)] + [sized_grid()] * (n * n > 1024)
         yield Case(f"{n} x {n}", {"values": values}, returns=expected, demands=demands)
 

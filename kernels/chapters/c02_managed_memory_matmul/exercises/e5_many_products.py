@@ -45,7 +45,8 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         a = rng.standard_normal((count, m, k), np.float32)
         b = rng.standard_normal((count, k, n), np.float32)
         inputs = {"a": a.ravel(), "b": b.ravel(), "out": None, "height": m, "inner": k, "width": n}
-        yield one_thread_each(f"{count} of {m} x {k} times {k} x {n}", inputs, a @ b)
+        label = f"{count} of {m} x {k} times {k} x {n}"
+        yield one_thread_each(label, inputs, a.astype(np.float64) @ b)
 
 
 @cuda.jit

@@ -43,10 +43,11 @@ def solution(values, out):
 def cases(rng: np.random.Generator) -> Iterator[Case]:
     for n in (1, 2, 77, 128, 1001):
         values = rng.uniform(-3, 3, n).astype(np.float32)
+        exact = np.where(np.arange(n) % 2, np.cos(values, dtype=float), np.sin(values, dtype=float))
         yield Case(
             f"n = {n:,}",
             {"values": values, "out": blank(n)},
-            {"out": np.where(np.arange(n) % 2, np.cos(values), np.sin(values))},
+            {"out": exact.astype(np.float32)},
             grid=-(-n // 64),
             block=64,
             budget={"divergent_branches": 2},

@@ -86,7 +86,8 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
             Demand("wait only when everything is queued", waits_early),
         ]
         args = {"values": values, "pieces": pieces}
-        yield Case(f"n = {n:,} in {pieces} pieces", args, returns=values**3, demands=demands)
+        cubes = (values.astype(np.float64) ** 3).astype(np.float32)
+        yield Case(f"n = {n:,} in {pieces} pieces", args, returns=cubes, demands=demands)
 
 
 def another(values, pieces):

@@ -59,7 +59,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         yield Case(
             f"n = {n}, with a window of {width}",
             {"signal": signal, "weights": weights, "out": blank(n)},
-            {"out": np.correlate(signal, weights, "valid")},
+            {"out": np.correlate(signal.astype(np.float64), weights, "valid").astype(np.float32)},
             shared_bytes=4 * floats,
             budget={"global_reads": -(-n // 32) * floats},
             **thread_each(n),

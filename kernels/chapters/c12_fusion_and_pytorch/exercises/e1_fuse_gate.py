@@ -45,7 +45,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         yield Case(
             f"n = {n}",
             {"gate": gate, "value": value, "out": blank(n)},
-            {"out": gate / (1 + np.exp(-gate)) * value},
+            {"out": (gate / (1 + np.exp(-gate, dtype=np.float64)) * value).astype(np.float32)},
             budget={"global_reads": 2 * n, "global_writes": n},
             **thread_each(n),
         )
